@@ -255,6 +255,29 @@ def test_a_file_cut_short_is_not_read_in_part(tmp_path, extension):
         contents(path)
 
 
+@pytest.mark.parametrize("version", [5, 8])
+def test_a_transport_file_cut_between_records_is_refused(tmp_path, version):
+    path = tmp_path / "study.xpt"
+    pyreadstat.write_xport(pd.concat([FRAME] * 20), path, file_format_version=version)
+    whole = path.read_bytes()
+    assert len(contents(path)["label"]) == 80
+    row = sum(pyreadstat.read_xport(path, metadataonly=True)[1].variable_storage_width.values())
+    data = len(whole) - whole.index(b"HEADER RECORD*******OBS") - 80
+    # In version 5, a cut that ends a row as well as a record leaves a valid file.
+    for records in (n for n in range(1, 13) if version == 8 or (data - 80 * n) % row > 8):
+        path.write_bytes(whole[: -80 * records])
+        with pytest.raises(InputError, match="cut short"):
+            contents(path)
+
+
+def test_a_second_data_set_is_not_read_as_rows_of_the_first(tmp_path):
+    path = tmp_path / "study.xpt"
+    pyreadstat.write_xport(FRAME, path, file_format_version=5)
+    path.write_bytes(path.read_bytes() + path.read_bytes()[240:])
+    with pytest.raises(InputError, match="several data sets"):
+        contents(path)
+
+
 def test_a_missing_file_is_bad_input(tmp_path):
     with pytest.raises(InputError, match=r"absent\.csv: no such file"):
         contents(tmp_path / "absent.csv")

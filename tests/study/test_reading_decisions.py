@@ -180,6 +180,21 @@ def test_an_id_in_two_widths_is_refused(read):
     assert read(s=["\uff11", "\uff11", "2", "2"]).strata == 2
 
 
+@pytest.mark.parametrize(
+    "stray", ["ex smoker.", "Ex smoker ,", "ex  smoker", "ex\u00a0smoker", "ex smoker\u200b"]
+)
+def test_a_stray_mark_makes_no_level_or_stratum_of_its_own(read, stray):
+    cells = ["ex smoker", "never", stray, "never"]
+    for column in "xs":
+        with pytest.raises(InputError, match=r"row 2 and .* row 4, which differ only in spacing"):
+            read(**{column: cells})
+    assert len(read(x=cells, options={"letter_case": {"x": "keep"}}).factors["x"].levels) == 3
+
+
+def test_marks_that_tell_levels_apart_are_kept(read):
+    assert len(read(x=["A", "A+", "A-", "St. B."]).factors["x"].levels) == 4
+
+
 def test_letter_case_is_settled_by_the_user_or_the_file(read):
     sexes = ["male", "female", "Male", "Male"]
     with pytest.raises(InputError, match=r"'male' in row 2 and 'Male' in row 4.*case x=ignore"):

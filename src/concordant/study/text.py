@@ -22,6 +22,7 @@ _PERHAPS_MISSING = ("NULL", "null", "<NA>", "#VALUE!", "#REF!", "#DIV/0!")
 _TRUTH = ("true", "false")
 _ANSWERS = (*_TRUTH, "yes", "no")
 _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # full-width characters to ASCII
+_STRAY = r"[.,;]$|  |[^ \P{Z}]|\p{Cf}"  # a final mark, an odd space or an invisible character
 R_ROUND_NUMBER = r"^[1-9](\.[0-9])?e\+(0[5-9]|1[0-4])$"  # R writes 100000 as 1e+05
 
 
@@ -57,6 +58,9 @@ def names(table: RawTable, name: str, column: Text) -> Names:
         _refuse_two_widths(table, name, found)
     if b"." in joined or b"," in joined or b"+" in joined:
         found = _merged(found, _as_whole_numbers(table, found.distinct))
+    may_stray = not joined.isascii() or any(mark in joined for mark in (b".", b",", b";", b"  "))
+    if may_stray and not column.levels and table.letter_case != "keep":
+        _refuse_stray_marks(table, name, found)
     if joined.isascii() and joined in (joined.lower(), joined.upper()):
         return found
     return _with_letter_case_settled(table, name, column, found)
@@ -90,6 +94,26 @@ def _refuse_two_widths(table: RawTable, name: str, found: Names) -> None:
         if (twin := first.setdefault(spelling.translate(_NARROW), code)) != code:
             one, other = (table.cell(name, (found.codes == each).argmax()) for each in (twin, code))
             raise InputError(f"{one}, and {other}; they differ only in width, so type them alike")
+
+
+def _refuse_stray_marks(table: RawTable, name: str, found: Names) -> None:
+    """Refuse names that differ only in spacing, invisible characters or a final stop or comma."""
+    if not pc.any(pc.match_substring_regex(found.distinct, _STRAY)).as_py():
+        return
+    plain = pc.replace_substring_regex(found.distinct, r"\p{Z}+", " ")
+    plain = pc.replace_substring_regex(plain, r"\p{Cf}|[ .,;]+$", "")
+    # Letter case has an option of its own, so it alone makes no twin here.
+    spellings = encode(pa.chunked_array([pc.utf8_lower(found.distinct)])).codes
+    groups = encode(pa.chunked_array([pc.utf8_lower(plain)])).codes
+    first = np.unique(groups, return_index=True)[1][groups]
+    if (differs := spellings != spellings[first]).any():
+        twins = first[differs.argmax()], differs.argmax()
+        one, other = (table.cell(name, (found.codes == twin).argmax()) for twin in twins)
+        raise InputError(
+            f"{one} and {other.rpartition(' has ')[2]}, which differ only in spacing or final "
+            f"punctuation; type them alike, or give --letter-case {shlex.quote(f'{name}=keep')} "
+            "to keep all spellings apart"
+        )
 
 
 def _as_whole_numbers(table: RawTable, spellings: pa.Array) -> pa.Array:

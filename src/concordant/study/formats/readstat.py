@@ -1,5 +1,6 @@
 """Read SAS, Stata and SPSS files, through ReadStat. Special missing codes arrive as NaN."""
 
+import mmap
 import re
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from concordant.study.header import Wanted, spellings
 from concordant.study.source import FileLayout, Source, sas_catalog
 from concordant.study.table import RawTable
 
-_TRANSPORT_RECORD = 80  # bytes; the format has no row count that would show a file cut short
+_TRANSPORT_RECORD = 80  # bytes
 _RANGE = re.compile(r"[<>≤≥]|[0-9]\s*(\+|[-–]\s*([0-9]|high)|(to|and|or)\b)", re.IGNORECASE)
 _READERS = {
     ".sas7bdat": "read_sas7bdat",
@@ -27,10 +28,10 @@ _READERS = {
 def read(source: Source, wanted: Wanted) -> RawTable:
     """Read the wanted columns, with their value labels."""
     path = Path(source.path)
-    if path.suffix.lower() == ".xpt" and path.stat().st_size % _TRANSPORT_RECORD:
-        raise ValueError("it ends in the middle of a record")
     reader = getattr(pyreadstat, _READERS[path.suffix.lower()])
     _, about = reader(path, metadataonly=True, encoding=source.encoding)
+    if path.suffix.lower() == ".xpt":
+        _require_whole_transport(path, sum(about.variable_storage_width.values()))
     size_limits.require_within(about.number_rows or 0, size_limits.MAX_ROWS, "rows")
     positions = wanted.locate(about.column_names)
     stored = spellings(about.column_names, positions)
@@ -68,6 +69,24 @@ def read(source: Source, wanted: Wanted) -> RawTable:
         single=tuple(name for name, key in stored.items() if kinds[key] == "float"),
     )
     return RawTable(columns, layout=layout, notes=notes)
+
+
+def _require_whole_transport(path: Path, row_bytes: int) -> None:
+    """Refuse a transport file that ReadStat would read in part, or past the end of its data.
+
+    Version 8 states its number of rows. Version 5 does not, but pads its last record with blanks.
+    """
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        header = content.find(b"HEADER RECORD*******OBS")
+        start = header + _TRANSPORT_RECORD
+        stated = int(content[header + 48 : header + 63].strip() or 0)
+        if not stated and content.find(b"HEADER RECORD*******MEMB", start) > 0:
+            raise ValueError("it holds several data sets; save the study in a file of its own")
+        rows, left = divmod(len(content) - start, max(row_bytes, 1))
+        rest = content[len(content) - left :]
+        ends_well = rows >= stated if stated else left < _TRANSPORT_RECORD and not rest.strip(b" ")
+        if len(content) % _TRANSPORT_RECORD or not ends_well:
+            raise ValueError("it is cut short")
 
 
 def _sas_formats(catalog: Path, encoding: str | None) -> dict[str, dict[Any, str]] | None:
