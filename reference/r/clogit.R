@@ -26,7 +26,7 @@ fit_to <- function(formula, iter.max = 30, method = ties, to = study, ...) {
 }
 
 # Other routes to the same estimate, by the exact method.
-if (ncol(design) && !clustered && length(study$row) <= 2e4) {
+if (ncol(design) && !clustered && length(study$row) <= 2e4) further({
   if (request$ties == "exact" && weighted && all(weights %% 1 == 0) && sum(weights[study$row]) <= 2e4) {
     repeated <- subjects(.stratum_count * .weights)
     b <- coef(fit_to(repeated$formula, method = "exact", to = repeated))
@@ -36,18 +36,18 @@ if (ncol(design) && !clustered && length(study$row) <= 2e4) {
     b <- coef(fit_to(study$formula, method = "exact"))
     routine(of_exact_ties = b, .terms = names(b))
   }
-}
+})
 if (ties != request$ties && any(cases > 1)) {
   return(skip("clogit's exact method takes no weights or clusters", ".others"))
 }
 
-for (other in c("efron"[wants("efron_coef")], "breslow"[wants("breslow_coef")])) {
+for (other in c("efron"[wants("efron_coef")], "breslow"[wants("breslow_coef")])) further({
   fit <- fit_to(study$formula, method = other)
   named <- function(...) setNames(list(...), paste0(other, "_", ...names()))
   se <- ifelse(is.na(coef(fit)), NA, sqrt(diag(fit$var)))
   do.call(routine, c(named(coef = coef(fit), se = se), .terms = list(names(coef(fit)))))
   do.call(routine, named(loglik = fit$loglik[2]))
-}
+})
 
 fit <- fit_to(study$formula)
 b <- coef(fit)
@@ -117,7 +117,7 @@ if (length(study$row) > 2e4) return(skip("R refits at most 20,000 subjects", ref
 factors_of <- function(names) lapply(strsplit(as.character(names), ":"), sort)
 column <- match(factors_of(names(b)), factors_of(colnames(design)))
 
-if (wants("subset_lr")) {
+if (wants("subset_lr")) further({
   term <- attr(design, "term")
   last <- term == term[length(term)]
   tested <- last & !is.na(b)
@@ -137,13 +137,15 @@ if (wants("subset_lr")) {
     subset_wald_p_value = chi_squared_tail(wald, sum(tested)),
     subset_score_p_value = chi_squared_tail(score, sum(tested))
   )
-}
+})
 
-probed <- fit_to(study$formula, init = request$probe[column], iter.max = 0)
-as_given(probe_loglik = probed$loglik[1] + added)
-root <- tryCatch(chol(if (is.null(probed$naive.var)) probed$var else probed$naive.var), error = function(error) NULL)
-if (is.null(root)) no_routine("probe_information") # clogit returns only its inverse
-if (!is.null(root)) derived(probe_information = diag(chol2inv(root)), .terms = names(b))
+further({
+  probed <- fit_to(study$formula, init = request$probe[column], iter.max = 0)
+  as_given(probe_loglik = probed$loglik[1] + added)
+  root <- tryCatch(chol(if (is.null(probed$naive.var)) probed$var else probed$naive.var), error = function(error) NULL)
+  if (is.null(root)) no_routine("probe_information") # clogit returns only its inverse
+  if (!is.null(root)) derived(probe_information = diag(chol2inv(root)), .terms = names(b))
+})
 
 if (one_case) {
   chance <- response[study$row] - residuals(fit)
@@ -160,10 +162,10 @@ if (wants("predicted")) {
 }
 if (wants("displacement")) {
   if (ties == "exact" && any(cases > 1)) no_routine("displacement", "dfbeta_min", "dfbeta_max")
-  else report_influence(study, fit_to(study$formula, method = sub("exact", "breslow", ties), x = TRUE))
+  else further(report_influence(study, fit_to(study$formula, method = sub("exact", "breslow", ties), x = TRUE)))
 }
-if (wants("crude_odds_ratio")) report_table(study, fit_to, request$level)
-if (wants("sequential_lr")) report_sequential(study, fit_to)
+if (wants("crude_odds_ratio")) further(report_table(study, fit_to, request$level))
+if (wants("sequential_lr")) further(report_sequential(study, fit_to))
 
 # For pairs, logistic regression on the differences has the same estimate.
 plain <- ties == "exact" && !is.numeric(offset)

@@ -1,5 +1,7 @@
 """What follows from a fit, beside live R and the oracle, under each of the fit's options."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -70,3 +72,13 @@ def test_all_three_agree(path, label, more, reading, options, by_r):
 def test_an_ordinary_study_is_asked_for_none_of_them(path):
     study = read_study(Source(path=str(path), formula="one ~ x + g + strata(s)"))
     assert not NAMES.intersection(requests_for(study)["clogit"].quantities)
+
+
+def test_a_further_fit_that_stops_leaves_r_s_other_numbers(path):
+    source = Source(path=str(path), formula="one ~ x + strata(s)")
+    study = read_study(source)
+    request = requests_for(study, ["clogit"])["clogit"]
+    overflowing = replace(request, options=request.options | {"probe": [1e6]})
+    usual, r = (run_r("clogit", source, study, each) for each in (request, overflowing))
+    assert r.skipped["probe_loglik"] == "a further fit stopped in R" and r.warnings
+    assert all(r.values[name] == usual.values[name] for name in ("coef", "lr", "fitted"))

@@ -44,3 +44,10 @@ report_all <- function(result, quantities) {
     }
   }
 }
+
+# Runs further fits. If one of them stops, R's other numbers stand.
+further <- function(code) tryCatch(code, error = function(error) {
+  if (is.null(error$state)) stop(error)
+  warning(conditionMessage(error), call. = FALSE)
+  skip("a further fit stopped in R", ".others")
+})
