@@ -145,6 +145,16 @@ def test_new_rows_with_gaps_and_unknown_levels(frame):
             fit.predict(changed)
 
 
+def test_an_aliased_term_leaves_predictions_only_where_it_is_still_aliased(frame):
+    with pytest.warns(NotEstimableWarning):
+        fit = fit_of(frame.assign(decades=(frame.age / 10.3).round(6)), "age + decades")
+    new = pd.DataFrame({"set": [1, 1, 2, 2], "age": [20.6, 51.5] * 2, "decades": [2, 5, 2, 4]})
+    with pytest.warns(NotEstimableWarning, match="decades has no estimate"):
+        found = fit.predict(new).tolist()
+    first = 1 / (1 + np.exp(30.9 * fit.coef[0]))
+    assert found == approx([first, 1 - first, np.nan, np.nan], nan_ok=True)
+
+
 def test_terms_with_no_finite_estimate(frame):
     with pytest.warns(NotEstimableWarning):
         fit = fit_of(frame, "age + site")
@@ -152,7 +162,8 @@ def test_terms_with_no_finite_estimate(frame):
         fit.se[:1]
     )
     with pytest.warns(NotEstimableWarning, match="site has no estimate"):
-        fit.predict(frame.assign(set=1))
+        assert fit.predict(frame.assign(set=1)).isna().all()
+    assert fit.predict(frame).to_numpy() == approx(fit.predict().to_numpy())
     with pytest.warns(SeparationWarning):
         fit = fit_of(frame.assign(x=frame.case), "x")
     for ask in (fit.predict, fit.influence):

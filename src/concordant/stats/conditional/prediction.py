@@ -5,6 +5,7 @@ import warnings
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from concordant.stats.warnings import NotEstimableWarning
 from concordant.study.decimals import residual
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _TIED = 1e-11  # log odds that are closer than this differ only by the rounding of the fit
 _MAX_CANCELLATION = 100  # of a column within strata; past it, the rounding of its decimals shows
+_MAX_DEPARTURE = 10  # of an aliased column in new rows, in units of its rounding in the fit
 
 
 class Concordance(NamedTuple):
@@ -25,7 +27,7 @@ class Concordance(NamedTuple):
     se: float
 
 
-def log_odds(rows: Study, coef: Floats, *, warn: bool = False) -> Floats:
+def log_odds(rows: Study, coef: Floats) -> Floats:
     """Compute each row's log odds, with its offset, relative to one row of its stratum.
 
     As in R, a term that could not be estimated counts as 0.
@@ -40,18 +42,44 @@ def log_odds(rows: Study, coef: Floats, *, warn: bool = False) -> Floats:
         return apart
 
     total = np.zeros(rows.rows) if offset is None else within(offset)
-    for name, column, value in zip(design.names, design.columns, coef, strict=True):
+    for column, value in zip(design.columns, coef, strict=True):
         if not math.isnan(value):
             total += value * within(column)
-        elif warn and within(column).any():
-            message = f"{name} has no estimate, and counts as 0 though it varies within a set"
-            warnings.warn(message, NotEstimableWarning, stacklevel=4)
     return total
 
 
-def chances(rows: Study, coef: Floats, *, warn: bool) -> Floats:
+def undetermined(fitted: Study, new: Study, coef: Floats) -> NDArray[np.bool_]:
+    """Mark the rows of new sets whose chances depend on a coefficient that has no estimate.
+
+    They do not if its column follows from the other columns, as it did in the fitted strata.
+    """
+    unknown = np.isnan(coef)
+    if not unknown.any():
+        return np.zeros(new.rows, dtype=bool)
+
+    def within(rows: Study) -> Floats:
+        columns = design_matrix(rows).columns
+        return np.column_stack([each - rows.by_stratum(each)[rows.stratum] for each in columns])
+
+    informative = np.isin(fitted.stratum, fitted.stratum[fitted.varies(fitted.label)])
+    before, now = within(fitted)[informative], within(new)
+    scale = np.abs(before).max(axis=0, initial=0)
+    before, now = (each / np.where(scale > 0, scale, 1) for each in (before, now))
+    relation = np.linalg.lstsq(before[:, ~unknown], before[:, unknown], rcond=None)[0]
+    rounding, departure = (
+        np.abs(each[:, unknown] - each[:, ~unknown] @ relation) for each in (before, now)
+    )
+    allowed = _MAX_DEPARTURE * rounding.max(axis=0, initial=0) + 1e-9 * np.abs(now[:, unknown])
+    departs = departure > allowed + 1e-9 * (scale[unknown] > 0)
+    for name in np.array(design_matrix(new).names)[unknown][departs.any(axis=0)]:
+        message = f"{name} has no estimate, so the sets that depend on it have no prediction"
+        warnings.warn(message, NotEstimableWarning, stacklevel=3)
+    return np.isin(new.stratum, new.stratum[departs.any(axis=1)])
+
+
+def chances(rows: Study, coef: Floats) -> Floats:
     """Compute each subject's chance of being the case, if its stratum has one."""
-    eta, highest = log_odds(rows, coef, warn=warn), np.full(rows.strata, -np.inf)
+    eta, highest = log_odds(rows, coef), np.full(rows.strata, -np.inf)
     count = np.ones(rows.rows) if rows.count is None else rows.count
     present = count > 0
     np.maximum.at(highest, rows.stratum[present], eta[present])

@@ -191,7 +191,9 @@ class ClogitResult:
         """
         self._require_finite("predictions")
         rows = self.study if frame is None else new_sets(self.study, frame)
-        chances = prediction.chances(rows, self.coef, warn=frame is not None)
+        chances = prediction.chances(rows, self.coef)
+        if frame is not None:
+            chances[prediction.undetermined(self.study, rows, self.coef)] = np.nan
         return prediction.by_source_row(rows.source_rows, chances, "predicted")
 
     def influence(self, *, standardised: bool = False) -> "pd.DataFrame":
