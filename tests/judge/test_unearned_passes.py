@@ -329,3 +329,10 @@ def test_the_oracle_does_not_excuse_groups_compared_the_other_way_round(lecture,
     study = replace(lecture, declared=replace(lecture.declared, kind="user"))
     judgement = judge(evidence(with_values(study, "R", "mcnemar", **{name: value})))
     assert judgement.verdict == "incomplete"
+
+
+def test_a_misprint_that_a_lost_oracle_cannot_confirm_is_incomplete():
+    whole = measured("rabbits_penicillin")
+    assert any(figure.fault for figure in whole.declared.published)
+    lost = {"oracle": dict.fromkeys(whole.requests, Outcome("lost", reason="cancelled"))}
+    assert judge(evidence(replace(whole, outcomes=whole.outcomes | lost))).verdict == "incomplete"

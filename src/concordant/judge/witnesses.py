@@ -69,6 +69,10 @@ class Witnesses:
         """The witness under which a crash or an omission is listed."""
         return "oracle" if self.oracle else self.r_name
 
+    @property
+    def oracle_is_lost(self) -> bool:
+        return self.oracle is not None and self.oracle.state == "lost"
+
     def compare(self, reported: Reported, standard: Standard) -> list[Check]:
         """Return one check for each witness."""
         standard = standard.for_quantity(self.definition.name, reported.quantity)
@@ -269,6 +273,10 @@ class _Comparison:
             source="; ".join(filter(None, (figure.software, figure.source))),
             reason="" if agrees else f"does not print as {figure.printed}",
         )
+        unsettled = self.witnesses.rules.unsettled_difference == "incomplete" and not agrees
+        if unsettled and self.truth is None and (figure.fault or self.witnesses.oracle_is_lost):
+            reason = "it differs from a figure, and the oracle gave nothing that tells who is right"
+            return replace(check, status="not_run", effect="incomplete", reason=reason)
         if agrees or not (misprint and is_right):
             return check
         if figure.fault:
