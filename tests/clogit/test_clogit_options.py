@@ -104,6 +104,12 @@ def test_fractional_weights_without_clusters_say_what_to_add():
         rows = stats.clogit("case ~ price + strata(set)", CHOICES, weights="weight")
     sets = stats.clogit("case ~ price + strata(set) + cluster(set)", CHOICES, weights="weight")
     assert rows.robust and rows.coef == close(sets.coef) and rows.se < sets.se
+    split = CHOICES.assign(a=CHOICES.set % 2, b=CHOICES.set // 2)
+    with pytest.warns(ReadingWarning, match="cluster") as notes:
+        stats.clogit("case ~ price + strata(a, b)", split, weights="weight")
+    advice = str(notes[0].message).rpartition("add ")[2]
+    advised = stats.clogit(f"case ~ price + strata(a, b) + {advice}", split, weights="weight")
+    assert advised.se == close(sets.se)
 
 
 def test_too_few_clusters_give_no_error_and_no_test():

@@ -62,10 +62,12 @@ def _note_on_weights(study: "Study", column: str) -> str:
     weights = study.roles["weights"]
     if study.cluster is not None or (weights == weights.round()).all():
         return ""
+    strata = study.formula.strata
+    sets = strata[0] if len(strata) == 1 else f"interaction({', '.join(strata)})"
     return (
         f"the weights '{column}' are fractional and there is no cluster(), so robust errors that "
         "follow R take rows as independent, and are too small in small sets; to take sets as "
-        f"independent, as Stata does, add cluster({study.formula.strata[0]})"
+        f"independent, as Stata does, add cluster({sets})"
     )
 
 
