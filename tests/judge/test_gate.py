@@ -8,7 +8,7 @@ from functools import cache
 
 import pytest
 from by_name import METHODS, planted_faults, run_fault, run_oracle, run_own
-from judged import corpus, evidence, theirs, with_outcome
+from judged import corpus, evidence, measured, theirs, with_outcome, with_plugin
 from scipy import special
 
 from concordant.audit.publish import publish
@@ -365,3 +365,33 @@ def test_a_p_value_known_to_be_too_large_may_not_collapse():
 
     assert not failing(3)
     assert failing(1e-6) == failing(0) == {"p_value"}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ((3, 1), (3, 1), "pass"),
+        ((-1, 0.5), (-1, 0.5), "pass"),
+        ((3, 1), (2, 1 + 1e-6), "pass"),
+        ((3, 1), (-1, 1), "fail"),
+        ((0.5, 1), (1.5, 1), "fail"),
+        ((3, 1), (3, 2), "fail"),
+        ((3, 1.2), (3, 3), "fail"),
+    ],
+)
+def test_a_pin_holds_one_term_on_one_side(tmp_path, before, after, expected):
+    study = measured("infertility")
+
+    def scaled(factors, **declared):
+        right = study.outcomes["oracle"]["clogit"].values["coef"]
+        coef = {term: right[term] * by for term, by in zip(right, factors, strict=True)}
+        bare = replace(study, declared=replace(study.declared, published=()))
+        given = with_plugin(bare, "clogit", Outcome(values={"coef": coef}))
+        right_too = with_plugin(
+            replace(bare, name="right"), "clogit", Outcome(values={"coef": right})
+        )
+        return evidence(given, right_too, implementations=theirs(**declared))
+
+    (tmp_path / "known.yaml").write_text(as_text(accepted(scaled(before), {})))
+    known = read_known_failures(tmp_path / "known.yaml")["theirs"]
+    assert judge(scaled(after, known_failures=known)).verdict == expected

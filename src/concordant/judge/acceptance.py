@@ -5,10 +5,10 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from decimal import ROUND_CEILING, Context
+from decimal import ROUND_UP, Context
 
 from concordant.judge.causes import Cause, causes
-from concordant.judge.known import allows, covers, pin_of
+from concordant.judge.known import allows, covers, pin_name, pin_of
 from concordant.judge.records import Check, Judgement
 from concordant.judge.symptoms import Symptom
 from concordant.spec.declarations import Implementation, KnownCause, Pin, Pins
@@ -63,8 +63,8 @@ def _entry(
         check, pin = failure.check, pin_of(failure)
         # Listed even if `anywhere` would just allow it, so that it too has room to vary.
         usual = anywhere.get(check.quantity, (0.0,))[0]
-        if isinstance(pin, str) or isinstance(usual, str) or pin > usual:
-            found[check.dataset][check.quantity].append(pin)
+        if isinstance(pin, str) or isinstance(usual, str) or abs(pin) > usual:
+            found[check.dataset][pin_name(failure)].append(pin)
     datasets = {
         dataset: {
             quantity: _pinned(pins, [k.datasets.get(dataset, {}) for k in before], quantity)
@@ -96,9 +96,10 @@ def _pinned(found: Sequence[Pin], earlier: Sequence[Pins], quantity: str) -> tup
     errors = [pin for pin in found if not isinstance(pin, str)]
     if not errors:
         return words
-    worst = float(Context(2, ROUND_CEILING).create_decimal(f"{max(errors):.6g}"))
+    largest = max(errors, key=abs)
+    worst = float(Context(2, ROUND_UP).create_decimal(f"{largest:.6g}"))
     before = (pin for pins in earlier for pin in pins.get(quantity, ()))
-    return next((p for p in before if allows(p, max(errors)) and allows(worst, p)), worst), *words
+    return next((p for p in before if allows(p, largest) and allows(worst, p)), worst), *words
 
 
 def _thin_coverage(name: str, judgement: Judgement) -> Iterator[KnownCause]:

@@ -14,41 +14,70 @@ from concordant.spec.rules import Rules
 # order of the rows; the error of a wrong formula does not.
 MAX_ROUNDING_GROWTH, MAX_GROWTH = 10, 1.25
 MAX_SHRINKAGE = 10  # a value that is more times too small is pinned in words
+MIN_SIGNED_ERROR = 0.1  # a smaller error may be rounding, which falls on either side
 KNOWN = "known failure"
 _TOO_WRONG = "a deviation does not excuse so large an error; `concordant accept` can pin it"
 
 
 def pin_of(failure: Failure) -> Pin:
-    """Say how wrong a number is: its relative error or, where that means nothing, in words."""
+    """Say how wrong a number is: its relative error or, where that means nothing, in words.
+
+    A large error is negative if the value lies towards zero, or past it.
+    """
+    value, expected = failure.check.value, failure.check.expected
     is_measured = failure.symptom in (Symptom.WRONG, Symptom.IMPRECISE)
     # As a value shrinks to 0 its relative error stops at 1, which any gross pin would allow.
-    shrunk = abs(failure.check.value) * MAX_SHRINKAGE < abs(failure.check.expected)
-    if failure.symptom is Symptom.WRONG and shrunk:
+    if failure.symptom is Symptom.WRONG and abs(value) * MAX_SHRINKAGE < abs(expected):
         return "far too small"
-    return failure.error if is_measured and failure.error > 0 else failure.manner
+    if not (is_measured and failure.error > 0):
+        return failure.manner
+    falls_short = value < expected if expected >= 0 else value > expected
+    return -failure.error if falls_short and failure.error >= MIN_SIGNED_ERROR else failure.error
 
 
 def allows(pin: Pin, found: Pin) -> bool:
-    """Tell whether a failure is of the pinned kind, and no worse."""
+    """Tell whether a failure is of the pinned kind, on the pinned side, and no worse."""
     if isinstance(pin, str) or isinstance(found, str):
         return pin == found
-    return found <= max(pin * MAX_GROWTH, min(pin * MAX_ROUNDING_GROWTH, 10**-MIN_CLOSE_DIGITS))
+    if (pin < 0) != (found < 0) and abs(found) > MIN_SIGNED_ERROR * MAX_GROWTH:
+        return False
+    rounding = min(abs(pin) * MAX_ROUNDING_GROWTH, 10**-MIN_CLOSE_DIGITS)
+    return abs(found) <= max(abs(pin) * MAX_GROWTH, rounding)
 
 
-def pins_at(cause: KnownCause, check: Check) -> list[Pin]:
-    """List what a known cause pins at a check's place. A study that it never met has them all."""
+def pin_name(failure: Failure) -> str:
+    """Name what a pin is of. A quantity's terms share their rounding, and nothing graver."""
+    check = failure.check
+    is_shared = not check.term or failure.symptom in (Symptom.IMPRECISE, Symptom.TAIL)
+    return check.quantity if is_shared else f"{check.quantity} of {check.term}"
+
+
+def quantity_of(name: str) -> str:
+    return name.partition(" of ")[0]
+
+
+def pins_at(cause: KnownCause, failure: Failure) -> list[Pin]:
+    """List what a known cause pins at a failure's place. A study that it never met has them all."""
+    check, name = failure.check, pin_name(failure)
     if cause.method != check.method:
         return []
     is_new = not check.dataset or check.dataset in cause.not_reached
     datasets = cause.datasets.values() if is_new else [cause.datasets.get(check.dataset, {})]
-    return [pin for pins in (*datasets, cause.anywhere) for pin in pins.get(check.quantity, ())]
+    any_term = is_new or name == check.quantity
+    return [
+        pin
+        for pins in (*datasets, cause.anywhere)
+        for of in pins
+        if of in (name, check.quantity) or (any_term and quantity_of(of) == check.quantity)
+        for pin in pins[of]
+    ]
 
 
 def known_cause(failure: Failure, implementation: Implementation) -> KnownCause | None:
     """Find the known cause that pins this failure."""
     found = pin_of(failure)
     for cause in implementation.known_failures:
-        if any(allows(pin, found) for pin in pins_at(cause, failure.check)):
+        if any(allows(pin, found) for pin in pins_at(cause, failure)):
             return cause
     return None
 
@@ -80,7 +109,7 @@ def excused(
 def _ruled(failure: Failure, implementation: Implementation, rules: Rules) -> Iterator[Check]:
     cause, lead = known_cause(failure, implementation), failure.check
     deviation = next((each for each in implementation.deviations if covers(each, lead)), None)
-    pins = [pin for each in implementation.known_failures for pin in pins_at(each, lead)]
+    pins = [pin for each in implementation.known_failures for pin in pins_at(each, failure)]
     is_gross = failure.symptom is Symptom.WRONG and lead.digits < rules.deviation_digits
     for check in failure.checks:
         if cause:
@@ -113,7 +142,9 @@ def worst_of(checks: Sequence[Check], methods: Mapping[str, Definition]) -> str:
 def _text(pins: Sequence[Pin]) -> str:
     errors = [pin for pin in pins if not isinstance(pin, str)]
     words = [f"'{pin}'" for pin in dict.fromkeys(pins) if isinstance(pin, str)]
-    return " or ".join([f"a relative error of {max(errors):.2g}", *words] if errors else words)
+    return " or ".join(
+        [f"a relative error of {max(errors, key=abs):.2g}", *words] if errors else words
+    )
 
 
 def fixed(checks: Sequence[Check], implementation: Implementation) -> Iterator[str]:
@@ -131,7 +162,7 @@ def fixed(checks: Sequence[Check], implementation: Implementation) -> Iterator[s
         mended = [
             dataset or "every dataset"
             for dataset, pins in pinned.items()
-            if any(passing.get((cause.method, dataset, quantity)) for quantity in pins)
+            if any(passing.get((cause.method, dataset, quantity_of(name))) for name in pins)
         ]
         if mended:
             more = f" and {len(mended) - 3} more" if len(mended) > 3 else ""

@@ -18,7 +18,8 @@ KnownFailures = dict[str, tuple[KnownCause, ...]]  # by implementation
 
 HEADER = """\
 # Known failures, written by `concordant accept`. Say why under `reason`, which is kept.
-# A number is the largest relative error. A new failure, or a worse one, still fails.
+# A number is the largest relative error; a negative one is towards zero, or past it.
+# A new failure, or a worse one, still fails.
 """
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
@@ -101,8 +102,8 @@ def _pin(text: str, path: Path) -> Pin:
         error = float(text)
     except ValueError:
         return text
-    if not 0 < error < math.inf:
-        raise InputError(f"{path}: a relative error must be positive and finite, not {text}")
+    if not 0 < abs(error) < math.inf:
+        raise InputError(f"{path}: a relative error must be finite and not 0, but it is {text}")
     return error
 
 
