@@ -43,7 +43,12 @@ def read_baseline(folder: Path, passed_over: Collection[str] = ()) -> Baseline:
                 if check.implementation not in surveyed and check.dataset not in passed_over
             )
             return Baseline(
-                checks, (summary["format"], summary["version"]) != (FORMAT, __version__)
+                checks,
+                other_release=(summary["format"], summary["version"]) != (FORMAT, __version__),
+                name=folder.resolve().name,
+                version=summary["version"],
+                verdict=summary["verdict"],
+                digest=package.digest(manifest.MANIFEST),
             )
         except (ValueError, KeyError, TypeError, csv.Error) as error:
             raise InputError(f"the baseline '{folder}' cannot be used: {error}") from None

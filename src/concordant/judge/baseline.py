@@ -23,7 +23,7 @@ def as_baseline(check: Check) -> BaselineCheck:
     witness = check.reference.removesuffix(" (recorded)")
     detail = {"published": check.printed, "identity": check.source}.get(witness, "")
     place = check.dataset, check.method, check.quantity, check.term, check.implementation
-    return BaselineCheck(*place, witness, detail, check.status, check.digits)
+    return BaselineCheck(*place, witness, detail, check.status, check.digits, check.value)
 
 
 def changes(checks: Sequence[Check], baseline: Baseline, evidence: Evidence) -> Iterator[Change]:

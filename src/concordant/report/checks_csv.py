@@ -55,7 +55,7 @@ def outline(row: dict[str, str]) -> Check:
     text: dict[str, Any] = {
         name: _as_given(row[name]) for name in COLUMNS if name in row and name not in _NUMERIC
     }
-    return Check(**text, digits=float(row["digits"]))
+    return Check(**text, digits=float(row["digits"]), value=float(row["value"]))
 
 
 def _digits(digits: float) -> str:

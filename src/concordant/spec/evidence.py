@@ -86,6 +86,7 @@ class BaselineCheck(NamedTuple):
     detail: str  # tells apart two figures, or two identities, for one quantity
     status: str
     digits: float
+    value: float = float("nan")
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,10 @@ class Baseline:
 
     checks: tuple[BaselineCheck, ...]
     other_release: bool = False  # so some of its checks may no longer exist
+    name: str = ""  # of its folder
+    version: str = ""  # of concordant
+    verdict: str = ""
+    digest: str = ""  # of its manifest, as `verify` prints it
 
 
 @dataclass(frozen=True)
