@@ -17,11 +17,12 @@ one_case <- ties != "exact" || all(cases <= 1 | cases == size)
 if (!one_case) no_routine("fitted")
 
 # The default eps of 1e-9 can leave fewer than 8 correct digits.
-fit_to <- function(formula, iter.max = 30, method = ties, to = study, ...) {
+fit_to <- function(formula, iter.max = 30, method = ties, to = study, is_main = FALSE, ...) {
   known <- list(.kept = to$kept, .weights = to$weights)
   environment(formula) <- list2env(known, parent = environment(formula))
   call <- quote(clogit(formula, to$data, subset = .kept, method = method, eps = 1e-11, iter.max = iter.max, ...))
   if (weighted && method != "exact") call$weights <- quote(.weights)
+  if (is_main) note_call(replace(call, 3, list(quote(data))), environment())
   answer_of(eval(call), "clogit")
 }
 
@@ -49,7 +50,7 @@ for (other in c("efron"[wants("efron_coef")], "breslow"[wants("breslow_coef")]))
   do.call(routine, named(loglik = fit$loglik[2]))
 })
 
-fit <- fit_to(study$formula)
+fit <- fit_to(study$formula, is_main = TRUE)
 b <- coef(fit)
 # Breslow's weighted log-likelihood has -w log(w) for each case, and the exact one has not.
 added <- if (ties != request$ties && weighted) sum((response * weights * log(weights))[study$row]) else 0

@@ -35,8 +35,9 @@ if (paired) {
   }
 }
 
-# These routines leave uniroot at its default tolerance, on a scale that ends at 1.
-solver_error <- function(ratio) .Machine$double.eps^0.25 * (1 + ratio)^2
+# These routines leave uniroot at its default tolerance. They solve for the ratio or, above 1, for
+# its reciprocal; for pairs, for ratio / (1 + ratio).
+solver_error <- function(ratio) .Machine$double.eps^0.25 * (if (paired) 1 + ratio else pmax(1, ratio))^2
 test <- exact()
 ratio <- as.double(c(test$estimate, test$conf.int))[1:3]
 error <- if (paired) 0 else solver_error(ratio)

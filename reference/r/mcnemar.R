@@ -45,6 +45,5 @@ derived(
   difference_se = diff(limits) / (2 * quantile),
   widened_ci_low = limits[1] - 1 / n, widened_ci_high = limits[2] + 1 / n
 )
-# scoreci.mp stops bisecting within 1e-6, and has no option for more.
 tango <- attempt(PropCIs::scoreci.mp(c, b, n, request$level))$conf.int
-routine(tango_ci_low = tango[1], tango_ci_high = tango[2], .tolerance = 1e-6)
+routine(tango_ci_low = tango[1], tango_ci_high = tango[2], .tolerance = bisection_error(tango, (b - c) / n, quantile))

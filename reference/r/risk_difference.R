@@ -11,9 +11,9 @@ if (isTRUE(fit$se == 0)) { # rma.mh gives limits of no width
 # The packages in use have the other limits only for a single table.
 if (dim(counts)[3] == 1) {
   table <- counts[, , 1]
-  # diffscoreci stops bisecting within 1e-6, and has no option for more.
   score <- attempt(PropCIs::diffscoreci(table[1, 1], sum(table[1, ]), table[2, 1], sum(table[2, ]), request$level))
-  routine(mn_ci_low = score$conf.int[1], mn_ci_high = score$conf.int[2], .tolerance = 1e-6)
+  error <- bisection_error(score$conf.int, c(fit$beta), normal_quantile(request$level)^2)
+  routine(mn_ci_low = score$conf.int[1], mn_ci_high = score$conf.int[2], .tolerance = error)
   newcombe <- attempt(Epi::ci.pd(t(table), conf.level = request$level, print = FALSE))
   routine(newcombe_ci_low = newcombe[6], newcombe_ci_high = newcombe[7])
 } else {

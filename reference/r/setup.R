@@ -8,7 +8,7 @@ options(contrasts = c("contr.treatment", "contr.poly"), useFancyQuotes = FALSE)
 # Runs one method and prints its numbers. An error ends that method alone.
 analysis <- function(method, request, run) {
   .answers <<- list()
-  warnings <- character()
+  .calls <<- warnings <- character()
   state <- tryCatch(
     withCallingHandlers({ run(request); c("ok", "") }, warning = function(warning) {
       warnings <<- union(warnings, conditionMessage(warning))
@@ -21,7 +21,7 @@ analysis <- function(method, request, run) {
     shown <- if (is.character(it$value)) it$value else sprintf("%.17g", it$value)
     paste(method, name, it$terms, shown, it$origin, sep = "\t")
   }, names(.answers), .answers))))
-  invisible(list(state = state, warnings = warnings, answers = .answers))
+  invisible(list(state = state, warnings = warnings, calls = .calls, answers = .answers))
 }
 
 # Each number is what a packaged routine returned, or is derived from that by one line of

@@ -149,7 +149,7 @@ $defs:
             type: object
             additionalProperties: false
             required: [method, evidence]
-            properties: {method: *text, evidence: *text, quantities: *texts}
+            properties: {method: *text, evidence: *text, quantities: *texts, cause: *text}
       format: {const: 1}
       variants:
         type: object

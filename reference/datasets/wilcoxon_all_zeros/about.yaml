@@ -11,5 +11,6 @@ expected:
 r_faults:
   - method: wilcoxon
     quantities: [p_value, p_greater, p_less, pratt_statistic, pratt_p_value]
+    cause: R's tests refuse data in which no pair differs
     evidence: coin::wilcoxsign_test stops when every difference is zero. The only possible rank
       sum is 0, which has probability 1.

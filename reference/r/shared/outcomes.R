@@ -15,8 +15,26 @@ check_size <- function(size, limit, unit) {
   if (size > limit) give_up("over_limit", "R is given at most ", limit_text, " ", unit)
 }
 
+# PropCIs bisects until its step is under 1e-7, or its statistic is within 1e-6 of the critical value.
+# A score limit moves away from the estimate at most as the square of that value.
+bisection_error <- function(limits, estimate, critical) {
+  pmax(1e-7, 1e-6 * 2 * abs(limits - estimate) / critical)
+}
+
+# Notes a routine's call for the report, with the values of its formula and its options.
+note_call <- function(call, where) {
+  given <- as.list(call)[-1]
+  has_dots <- as.character(given) == "..."
+  if (any(has_dots)) given <- c(given[!has_dots], eval(quote(list(...)), where))
+  is_option <- grepl("^(request[$].*|formula|level|method|iter.max|mu|measure)$", as.character(given))
+  given[is_option] <- lapply(given[is_option], eval, where)
+  text <- deparse1(as.call(c(call[[1]], given)))
+  if (!grepl('"(greater|less)"', text)) .calls <<- union(.calls, gsub("  +", " ", text))
+}
+
 # Calls a routine. If it stops, that is R's answer, whereas any other error is this script's fault.
 answer_of <- function(call, name = deparse(substitute(call)[[1]])) {
+  if (missing(name)) note_call(substitute(call), parent.frame())
   tryCatch(call, error = function(error) {
     exhausted <- grepl("cannot allocate|memory|stack usage", conditionMessage(error))
     state <- if (exhausted) "over_limit" else "no_answer"
@@ -27,6 +45,7 @@ answer_of <- function(call, name = deparse(substitute(call)[[1]])) {
 # Calls a routine that gives only some of the quantities. If it stops, they are NULL.
 attempt <- function(call) {
   name <- deparse(substitute(call)[[1]])
+  note_call(substitute(call), parent.frame())
   if (grepl("::", name)) loadNamespace(sub("::.*", "", name)) # a missing package is no answer of R's
   tryCatch(answer_of(call, name), error = function(error) {
     if (error$state != "no_answer") stop(error)

@@ -120,7 +120,8 @@ def scores(evidence: Evidence, checks: Sequence[Check]) -> Iterator[Score]:
         lambda: defaultdict(list)
     )
     for check in checks:
-        if check.reference == "oracle" and check.status != "not_run":
+        # A printed figure has only the digits that were printed, which is no measure of accuracy.
+        if check.reference == "oracle" and check.status != "not_run" and not check.printed:
             result = check.status == "pass", check.digits
             results[check.implementation, check.method][check.dataset].append(result)
         elif _measures_r(check):

@@ -33,8 +33,8 @@ class Check:
     printed: str = ""  # a published figure, as printed
     source: str = ""  # who printed it, or which identity this is
     origin: str = ""  # of R's value: routine or derived
-    within_tolerance: bool = False  # R misses the criterion only by its routine's own tolerance
-    cause: str = ""  # the explanation under which a failure is grouped
+    within_tolerance: bool = False  # R misses the criterion by no more than its script foresaw
+    cause: str = ""  # the explanation under which a failure, or a fault of R's, is grouped
     accepted_as: str = ""  # the known cause that pins it
 
 

@@ -19,6 +19,13 @@ NO_ORACLE = "there is no oracle, so nothing tells who is right"
 REVERSED = "R compares the groups the other way round, and the oracle shares concordant's way"
 OTHER_READING = "R read the file or the formula differently"
 STATED = "stated with the dataset"
+# The causes of those faults of R's that no dataset declares.
+R_TOLERANCE = "R's solver stops within its documented tolerance"
+R_STOPS_FAR = "R's solver stops so early that its answer is far off"
+R_ROUNDING = "Rounding builds up in R's sum over many strata"
+R_NO_ANSWER = "R gives no answer where there is one"
+R_FINITE = "R gives a number where no finite answer exists"
+R_INACCURATE = "R's number has too few correct digits"
 
 
 @dataclass(frozen=True)
@@ -216,14 +223,23 @@ class _Comparison:
         if math.isnan(answer):
             fault = "R gives no answer" + (f" ({r.reason})" if r.reason else "")
         if self._is_within_tolerance(answer, truth, r):
-            reason = f"{fault}, which is within its routine's tolerance"
-            check = replace(check, status="reference_fault", effect="shown", reason=reason)
-            return replace(check, within_tolerance=True)
+            return self._with_r_stopping_short(check, fault)
         if self.witnesses.rules.reversed_by_r == "incomplete" and self._is_reversed(answer, truth):
             return self._not_run(name, REVERSED, "incomplete")
-        effect, evidence = self._declared_fault()
+        effect, evidence, cause = self._declared_fault()
         reason = f"{fault}, and the oracle sides with the implementation. {evidence}".strip()
-        return replace(check, status="reference_fault", effect=effect, reason=reason)
+        cause = cause or _symptom_of_r(answer, truth)
+        return replace(check, status="reference_fault", effect=effect, reason=reason, cause=cause)
+
+    def _with_r_stopping_short(self, check: Check, fault: str) -> Check:
+        """Record an error that R's script foresaw. Only a small, documented one is a tolerance."""
+        check = replace(check, status="reference_fault", effect="shown", within_tolerance=True)
+        if not self.witnesses.definition.r_tolerance:
+            return replace(check, reason=f"{fault}, through rounding", cause=R_ROUNDING)
+        if check.reference_digits < self.min_digits:
+            return replace(check, reason=f"{fault}: its solver stops early", cause=R_STOPS_FAR)
+        reason = f"{fault}, which is within its routine's documented tolerance"
+        return replace(check, reason=reason, cause=R_TOLERANCE)
 
     def _is_reversed(self, answer: float, truth: float) -> bool:
         """Tell whether R has the negative or, of a ratio, the reciprocal. No rounding does that."""
@@ -234,18 +250,18 @@ class _Comparison:
         is_ratio = self.witnesses.quantities[self.reported.quantity].kind == "ratio"
         return math.isclose(1 / answer if is_ratio else -answer, truth, rel_tol=1e-3)
 
-    def _declared_fault(self) -> tuple[Effect, str]:
-        """Return what a fault of R's does to the verdict, and what the dataset says of it."""
+    def _declared_fault(self) -> tuple[Effect, str, str]:
+        """Return what a fault of R's does to the verdict, and its declared evidence and cause."""
         witnesses = self.witnesses
         for fault in witnesses.declared.r_faults:
             covers = not fault.quantities or self.reported.quantity in fault.quantities
             if fault.method == witnesses.definition.name and covers:
-                return "shown", fault.evidence
+                return "shown", fault.evidence, fault.cause
         if witnesses.declared.kind == "user":
-            return "shown", ""
+            return "shown", "", ""
         if not witnesses.r_is_pinned:
-            return "shown", "The dataset's declared faults are those of another version of R."
-        return "incomplete", "The dataset does not declare this fault under r_faults."
+            return "shown", "The dataset's declared faults are those of another version of R.", ""
+        return "incomplete", "The dataset does not declare this fault under r_faults.", ""
 
     def with_dataset(self) -> Iterator[Check]:
         """Compare with the figures that the dataset quotes, and with the answers that it states."""
@@ -362,6 +378,12 @@ class _Comparison:
         return replace(
             check, digits=NAN, reference_digits=NAN, status="not_run", reason=reason, effect=effect
         )
+
+
+def _symptom_of_r(answer: float, truth: float) -> str:
+    if not math.isfinite(truth):
+        return R_FINITE
+    return R_INACCURATE if math.isfinite(answer) else R_NO_ANSWER
 
 
 def _disagreement(value: float, expected: float, agreed: float, required: float) -> str:

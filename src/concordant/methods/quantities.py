@@ -3,10 +3,16 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
-from concordant.spec.method import Convention, Option, Quantity, Requirement, Values
+from concordant.spec.method import Convention, Line, Option, Quantity, Requirement, Values
 
 CI = ("ci_low", "ci_high")
 HAS_MARGIN = "has a margin"
+CHI_SQUARED = Line("χ²", "statistic", p_value="p_value")
+EQUIVALENCE = Line("equivalence", "", p_value="equivalence_p_value")
+PROPCIS_TOLERANCE = (
+    "by its source, PropCIs bisects for a score limit only until the step is under 1e-7, "
+    "or the statistic is within 1e-6 of its critical value"
+)
 
 
 def count(name: str, meaning: str, **fields: Any) -> Quantity:

@@ -39,6 +39,7 @@ class RFault:
     method: str
     evidence: str
     quantities: tuple[str, ...] = ()
+    cause: str = ""  # a title that it shares with the same fault on other datasets
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ class Description:
     notes: tuple[str, ...] = ()  # signs that the user may have meant another reading
     has_label: bool = True  # otherwise the response is a scale or a measurement, with no cases
     options: tuple[str, ...] = ()  # those not at their defaults, such as "ties = efron (clogit)"
+    informative_subjects: int | None = None  # those of the informative strata
 
     @property
     def strata_line(self) -> str:

@@ -127,6 +127,20 @@ class Alias:
 
 
 @dataclass(frozen=True)
+class Line:
+    """A line of the table that a paper prints. All but `measure` are names of quantities."""
+
+    measure: str  # what the value is, such as "odds ratio"
+    value: str
+    limits: tuple[str, ...] = ()
+    p_value: str = ""
+
+    @property
+    def quantities(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.value, *self.limits, self.p_value)))
+
+
+@dataclass(frozen=True)
 class Definition:
     """All that the judge and the report know about a method."""
 
@@ -142,6 +156,10 @@ class Definition:
     featured: bool = False  # its figures stand for a featured dataset on the console
     owner: str = OWN  # the implementation that must give every quantity
     oracle: Literal["built-in", "user's", "none"] = "built-in"
+    lines: tuple[Line, ...] = ()  # without them, each main quantity has a line to itself
+    # Where the help or the source of R's routines says that they stop short. Only with this is a
+    # difference within an outcome's `tolerances` called a documented one.
+    r_tolerance: str = ""
 
     @property
     def quantities(self) -> dict[str, Quantity]:

@@ -44,6 +44,7 @@ class Outcome:
     # From R, by quantity: "routine" or "derived", and the error that a routine's solver allows.
     origins: dict[str, str] = field(default_factory=dict)
     tolerances: dict[str, float] = field(default_factory=dict)
+    calls: tuple[str, ...] = ()  # of R's main routines, as the script made them
     # Also from R. Evidence keeps these once for the dataset, and not with each outcome.
     script: tuple[ScriptPart, ...] = ()
     reading: ReadingCheck | None = None

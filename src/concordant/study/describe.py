@@ -32,6 +32,7 @@ def describe(study: Study) -> Description:
         cases=int(cases @ repeats),
         strata=int(repeats.sum()),
         informative_strata=int(repeats[informative].sum()),
+        informative_subjects=int(sizes[informative] @ repeats[informative]),
         case_value=study.case_value,
         reference_levels={
             variable.column: factor.levels[factor.reference]

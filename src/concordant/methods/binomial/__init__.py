@@ -3,6 +3,7 @@
 from concordant.methods import shapes
 from concordant.methods.method import Method
 from concordant.methods.quantities import (
+    CI,
     ONE_SIDED,
     count,
     limits,
@@ -10,13 +11,14 @@ from concordant.methods.quantities import (
     probability,
     statistic,
 )
-from concordant.spec.method import Convention, Definition, Quantity, Requirement
+from concordant.spec.method import Convention, Definition, Line, Quantity, Requirement
 
 DEFINITION = Definition(
     name="binomial",
     title="Exact binomial test",
     formula="b ~ Binomial(b + c, 1/2) under the null, for the b + c discordant pairs",
     r_routine="stats::binom.test, prop.test, exactci::binom.exact",
+    lines=(Line("share of discordant pairs", "proportion", CI, "p_value"),),
     requirements=(
         Requirement(
             "Tests the discordant pairs exactly",

@@ -2,7 +2,7 @@
 
 from concordant.methods import shapes
 from concordant.methods.method import Method
-from concordant.methods.quantities import chi_squared, count, probability
+from concordant.methods.quantities import CHI_SQUARED, chi_squared, count, probability
 from concordant.spec.method import Convention, Definition, Identity, Requirement
 
 DEFINITION = Definition(
@@ -10,6 +10,7 @@ DEFINITION = Definition(
     title="Bowker's test of symmetry",
     formula="X² = Σ (nij − nji)² / (nij + nji), over the mirrored cells that are not both empty",
     r_routine="stats::mcnemar.test",
+    lines=(CHI_SQUARED,),
     requirements=(
         Requirement(
             "Tests that the table of pairs is symmetric",

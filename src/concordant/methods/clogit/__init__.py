@@ -27,6 +27,7 @@ from concordant.spec.method import (
     Convention,
     Definition,
     Identity,
+    Line,
     Option,
     Quantity,
     Requirement,
@@ -247,6 +248,15 @@ DEFINITION = Definition(
         *after_fit.OPTIONS,
     ),
     aliases=ALIASES,
+    lines=(
+        Line("odds ratio", "odds_ratio", CI, "p_value"),
+        Line(
+            "odds ratio",
+            "contrast_odds_ratio",
+            ("contrast_ci_low", "contrast_ci_high"),
+            "contrast_p_value",
+        ),
+    ),
     requirements=(
         *_PLAIN,
         Requirement("Gives errors that are robust to clusters and sampling weights", _ROBUST),

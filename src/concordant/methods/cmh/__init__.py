@@ -22,6 +22,7 @@ from concordant.methods.quantities import (
 from concordant.spec.method import (
     Definition,
     Identity,
+    Line,
     Option,
     Quantity,
     Requirement,
@@ -105,6 +106,12 @@ DEFINITION = Definition(
     title="Cochran-Mantel-Haenszel test",
     formula="X² = (Σ (a − E a))² / Σ Var a over the strata's tables; OR = Σ (ad/n) / Σ (bc/n)",
     r_routine="stats::mantelhaen.test, libcoin::doTest, coin::independence_test, metafor::rma.mh",
+    lines=(
+        Line("odds ratio", "odds_ratio", CI, "p_value"),
+        Line("χ² of association", "statistic", p_value="p_value"),
+        Line("χ² of row means", "row_means", p_value="row_means_p_value"),
+        Line("χ² of trend", "correlation", p_value="correlation_p_value"),
+    ),
     requirements=(
         Requirement(
             "Tests for association across strata",

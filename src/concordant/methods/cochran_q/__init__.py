@@ -2,7 +2,7 @@
 
 from concordant.methods import shapes
 from concordant.methods.method import Method
-from concordant.methods.quantities import BLOCK_COUNTS, chi_squared
+from concordant.methods.quantities import BLOCK_COUNTS, CHI_SQUARED, chi_squared
 from concordant.spec.method import Definition, Identity, Requirement
 
 DEFINITION = Definition(
@@ -11,6 +11,7 @@ DEFINITION = Definition(
     formula="Q = (k − 1) (k Σ C² − T²) / (k T − Σ R²), with C and R the totals of the k treatments "
     "and of the complete blocks, and T their sum",
     r_routine="stats::friedman.test",
+    lines=(CHI_SQUARED,),
     requirements=(
         Requirement("Uses the complete blocks", BLOCK_COUNTS),
         Requirement("Tests that the treatments' proportions are equal", chi_squared("Q")),

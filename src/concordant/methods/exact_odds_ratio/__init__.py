@@ -20,6 +20,7 @@ from concordant.spec.method import (
     Convention,
     Definition,
     Identity,
+    Line,
     Requirement,
 )
 from concordant.stats.max_sizes import MAX_EXACT_RANGE
@@ -49,6 +50,17 @@ DEFINITION = Definition(
     formula="P(T = t; ψ) ∝ c(t) ψ^t, where T is the number of exposed cases and c is the "
     "convolution of the strata's hypergeometric weights",
     r_routine="stats::mantelhaen.test(exact = TRUE), fisher.test, exact2x2::exact2x2",
+    lines=(
+        Line("odds ratio", "odds_ratio", CI, "p_value"),
+        Line(
+            "approximate odds ratio",
+            "approximate_odds_ratio",
+            ("approximate_ci_low", "approximate_ci_high"),
+            "normal_p_value",
+        ),
+    ),
+    r_tolerance="fisher.test, mantelhaen.test and exact2x2 find these with uniroot at its default "
+    "tolerance of 0.00012 (see ?uniroot), on a scale that runs from 0 to 1",
     requirements=(
         Requirement(
             "Estimates the odds ratio, with exact limits",

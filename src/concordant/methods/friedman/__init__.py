@@ -2,7 +2,7 @@
 
 from concordant.methods import shapes
 from concordant.methods.method import Method
-from concordant.methods.quantities import BLOCK_COUNTS, chi_squared
+from concordant.methods.quantities import BLOCK_COUNTS, CHI_SQUARED, chi_squared
 from concordant.spec.method import Definition, Identity, Requirement
 
 DEFINITION = Definition(
@@ -11,6 +11,7 @@ DEFINITION = Definition(
     formula="X² = 12 Σ (R − n (k + 1) / 2)² / (n k (k + 1) − Σ (t³ − t) / (k − 1)), with R the "
     "rank sums of k treatments over n complete blocks, and t the sizes of ties",
     r_routine="stats::friedman.test",
+    lines=(CHI_SQUARED,),
     requirements=(
         Requirement("Uses the complete blocks", BLOCK_COUNTS),
         Requirement("Tests that the treatments rank alike", chi_squared("X², allowing for ties")),

@@ -8,7 +8,7 @@ from concordant.methods.quantities import (
     probability,
     statistic,
 )
-from concordant.spec.method import Convention, Definition, Identity, Requirement
+from concordant.spec.method import Convention, Definition, Identity, Line, Requirement
 
 DEFINITION = Definition(
     name="hotelling",
@@ -16,6 +16,7 @@ DEFINITION = Definition(
     formula="T² = n (d̄ − mu)ᵀ S⁻¹ (d̄ − mu), "
     "and F = (n − p) T² / (p (n − 1)) on p and n − p degrees of freedom",
     r_routine='stats::anova(lm(Z ~ 1), test = "Hotelling-Lawley")',
+    lines=(Line("T²", "statistic", p_value="p_value"),),
     requirements=(
         Requirement(
             "Tests the mean of several differences",

@@ -2,8 +2,8 @@
 
 from concordant.methods import shapes
 from concordant.methods.method import Method
-from concordant.methods.quantities import count, estimate, limits, probability, statistic
-from concordant.spec.method import Definition, Quantity, Requirement
+from concordant.methods.quantities import CI, count, estimate, limits, probability, statistic
+from concordant.spec.method import Definition, Line, Quantity, Requirement
 from concordant.study.blocks import square_table
 from concordant.study.model import Study
 
@@ -41,6 +41,7 @@ DEFINITION = Definition(
     formula="κ = (Σ w pij − Σ w pi. p.j) / (1 − Σ w pi. p.j), with the standard errors of Fleiss, "
     "Cohen and Everitt",
     r_routine="vcd::Kappa",
+    lines=(Line("kappa", "estimate", CI, "p_value"),),
     requirements=(
         Requirement(
             "Measures agreement beyond chance",

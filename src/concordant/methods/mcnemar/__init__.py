@@ -6,6 +6,7 @@ from concordant.methods.quantities import (
     CI,
     CONTINUITY,
     ONE_SIDED,
+    PROPCIS_TOLERANCE,
     Z_196,
     count,
     estimate,
@@ -15,7 +16,7 @@ from concordant.methods.quantities import (
     ratio,
     statistic,
 )
-from concordant.spec.method import Convention, Definition, Quantity, Requirement
+from concordant.spec.method import Convention, Definition, Line, Quantity, Requirement
 
 DEFINITION = Definition(
     name="mcnemar",
@@ -24,6 +25,11 @@ DEFINITION = Definition(
     "and c the second only",
     r_routine="stats::mcnemar.test, glm, exact2x2::exact2x2, PropCIs::scoreci.mp, "
     "diffpropci.Wald.mp",
+    lines=(
+        Line("χ²", "statistic", p_value="p_value"),
+        Line("odds ratio", "odds_ratio", CI),
+    ),
+    r_tolerance=PROPCIS_TOLERANCE,
     requirements=(
         Requirement(
             "Counts the pairs",

@@ -3,6 +3,8 @@
 from concordant.methods import shapes
 from concordant.methods.method import Method
 from concordant.methods.quantities import (
+    CI,
+    EQUIVALENCE,
     MU,
     ONE_SIDED,
     count,
@@ -14,7 +16,7 @@ from concordant.methods.quantities import (
     probability,
     statistic,
 )
-from concordant.spec.method import Definition, Quantity, Requirement
+from concordant.spec.method import Definition, Line, Quantity, Requirement
 
 DEFINITION = Definition(
     name="paired_t",
@@ -22,6 +24,10 @@ DEFINITION = Definition(
     formula="t = (mean(d) − mu) / (s / √n) on n − 1 degrees of freedom; "
     "d is label 1 minus label 0, or the other treatment minus the reference",
     r_routine="stats::t.test(paired = TRUE)",
+    lines=(
+        Line("mean difference", "mean_difference", CI, "p_value"),
+        EQUIVALENCE,
+    ),
     requirements=(
         Requirement(
             "Tests the mean difference",

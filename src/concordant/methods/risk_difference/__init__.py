@@ -2,8 +2,15 @@
 
 from concordant.methods import shapes
 from concordant.methods.method import Method
-from concordant.methods.quantities import estimate, limits, probability, statistic
-from concordant.spec.method import Convention, Definition, Quantity, Requirement
+from concordant.methods.quantities import (
+    CI,
+    PROPCIS_TOLERANCE,
+    estimate,
+    limits,
+    probability,
+    statistic,
+)
+from concordant.spec.method import Convention, Definition, Line, Quantity, Requirement
 
 DEFINITION = Definition(
     name="risk_difference",
@@ -11,6 +18,11 @@ DEFINITION = Definition(
     formula="RD = Σ w (p₁ − p₀) / Σ w, with w = n₁ n₀ / n in each stratum; "
     "p₁ is the treated group's risk, and p₀ the reference group's",
     r_routine='metafor::rma.mh(measure = "RD"); for one table, PropCIs::diffscoreci and Epi::ci.pd',
+    lines=(
+        Line("risk difference", "estimate", CI, "p_value"),
+        Line("with score limits", "estimate", ("mn_ci_low", "mn_ci_high")),
+    ),
+    r_tolerance=PROPCIS_TOLERANCE,
     requirements=(
         Requirement(
             "Estimates the common risk difference",

@@ -4,7 +4,7 @@ from concordant.errors import InputError
 from concordant.methods import shapes
 from concordant.methods.method import Method
 from concordant.methods.quantities import CI, limits, probability, ratio, statistic
-from concordant.spec.method import Convention, Definition, Quantity, Requirement
+from concordant.spec.method import Convention, Definition, Line, Quantity, Requirement
 from concordant.study.model import Study
 
 PAIRS = "pairs"
@@ -25,6 +25,10 @@ DEFINITION = Definition(
     formula="RR = Σ (x₁ n₀ / n) / Σ (x₀ n₁ / n), for x₁ events among the n₁ treated of a stratum "
     "and x₀ among the n₀ of the reference group",
     r_routine='metafor::rma.mh(measure = "RR")',
+    lines=(
+        Line("risk ratio", "estimate", CI, "p_value"),
+        Line("with score limits", "estimate", ("score_ci_low", "score_ci_high")),
+    ),
     requirements=(
         Requirement(
             "Estimates the common risk ratio",

@@ -3,6 +3,8 @@
 from concordant.methods import shapes
 from concordant.methods.method import Method
 from concordant.methods.quantities import (
+    CI,
+    EQUIVALENCE,
     MU,
     ONE_SIDED,
     count,
@@ -13,7 +15,7 @@ from concordant.methods.quantities import (
     probability,
     statistic,
 )
-from concordant.spec.method import Convention, Definition, Quantity, Requirement
+from concordant.spec.method import Convention, Definition, Line, Quantity, Requirement
 from concordant.study.model import Study
 
 
@@ -28,6 +30,10 @@ DEFINITION = Definition(
     formula="S = the number of differences above mu, of the n that differ from it; "
     "under the null S is binomial (n, 1/2)",
     r_routine="stats::binom.test",
+    lines=(
+        Line("share of positive differences", "proportion", CI, "p_value"),
+        EQUIVALENCE,
+    ),
     requirements=(
         Requirement(
             "Tests the signs of the differences as written",

@@ -2,7 +2,7 @@
 
 from concordant.methods import shapes
 from concordant.methods.method import Method
-from concordant.methods.quantities import chi_squared, count
+from concordant.methods.quantities import CHI_SQUARED, chi_squared, count
 from concordant.spec.method import Definition, Identity, Requirement
 
 DEFINITION = Definition(
@@ -11,6 +11,7 @@ DEFINITION = Definition(
     formula="X² = d′ V⁻ d, with d the row totals less the column totals of the table of pairs, "
     "and V their null covariance",
     r_routine="coin::mh_test",
+    lines=(CHI_SQUARED,),
     requirements=(
         Requirement(
             "Tests that the two margins are equal",

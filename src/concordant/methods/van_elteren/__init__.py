@@ -2,7 +2,7 @@
 
 from concordant.methods import shapes
 from concordant.methods.method import Method
-from concordant.methods.quantities import ONE_SIDED, one_sided, probability, statistic
+from concordant.methods.quantities import CHI_SQUARED, ONE_SIDED, one_sided, probability, statistic
 from concordant.spec.method import Convention, Definition, Identity, Requirement
 
 DEFINITION = Definition(
@@ -11,6 +11,7 @@ DEFINITION = Definition(
     formula="z = Σ (W − E W) / (n + 1) / √(Σ Var W / (n + 1)²), with W one treatment's sum of "
     "mid-ranks among a stratum's n subjects",
     r_routine="coin::independence_test, on rank / (n + 1)",
+    lines=(CHI_SQUARED,),
     requirements=(
         Requirement(
             "Compares two treatments by ranks within strata",

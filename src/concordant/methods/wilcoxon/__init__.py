@@ -9,6 +9,8 @@ import numpy as np
 from concordant.methods import shapes
 from concordant.methods.method import Method
 from concordant.methods.quantities import (
+    CI,
+    EQUIVALENCE,
     MU,
     ONE_SIDED,
     count,
@@ -22,6 +24,7 @@ from concordant.methods.quantities import (
 from concordant.spec.method import (
     Convention,
     Definition,
+    Line,
     Quantity,
     Requirement,
 )
@@ -71,6 +74,18 @@ DEFINITION = Definition(
     formula="W = the sum of the mid-ranks of |d − mu| over d > mu, zeros dropped; "
     "under the null each rank's sign is a fair coin",
     r_routine="stats::wilcox.test, coin::wilcoxsign_test",
+    lines=(
+        Line("Hodges-Lehmann shift", "hodges_lehmann", CI, "p_value"),
+        Line(
+            "shift, normal approximation",
+            "hodges_lehmann",
+            ("normal_ci_low", "normal_ci_high"),
+            "normal_p_value",
+        ),
+        Line("rank sum, exact test", "statistic", p_value="p_value"),
+        Line("rank sum, normal approximation", "statistic", p_value="normal_p_value"),
+        EQUIVALENCE,
+    ),
     requirements=(
         Requirement(
             "Ranks the differences as written",

@@ -136,9 +136,8 @@ class LiveR:
             reason = publishable(reason)
         if state == "failed":
             reason = f"the script {method.name}.R failed: {reason}"
-        outcome = Outcome(
-            state, reason=reason, warnings=tuple(map(publishable, result["warnings"]))
-        )
+        warnings = tuple(map(publishable, result["warnings"]))
+        outcome = Outcome(state, reason=reason, warnings=warnings, calls=tuple(result["calls"]))
         for name, answer in result["answers"].items():
             if state == "ok" or answer["origin"] == ["skipped"]:
                 _add(outcome, name, answer)
