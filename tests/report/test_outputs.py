@@ -62,6 +62,16 @@ def test_the_console_shows_a_study_s_estimates_and_that_r_gave_none():
     assert ["clogit", "ci_high[age]", "2.5", "–"] in words
 
 
+# Each element's attributes and children. Jenkins' junit-10.xsd allows these, and needs no more.
+JUNIT = {
+    "testsuites": ("name tests failures errors", "testsuite"),
+    "testsuite": ("name tests failures errors skipped", "testcase"),
+    "testcase": ("name classname", "failure error skipped system-out"),
+    **dict.fromkeys(("failure", "error", "skipped"), ("message", "")),
+    "system-out": ("", ""),
+}
+
+
 @pytest.mark.parametrize(
     ("evidence", "failures", "errors", "skipped"),
     [
@@ -77,12 +87,13 @@ def test_the_console_shows_a_study_s_estimates_and_that_r_gave_none():
 def test_junit_is_green_only_for_a_pass(tmp_path, evidence, failures, errors, skipped):
     verdict = publish(evidence, tmp_path / "out", {}).verdict
     root = ElementTree.parse(tmp_path / "out" / "junit.xml").getroot()
-    assert [int(root.get(n)) for n in ("failures", "errors", "skipped")] == [
-        failures,
-        errors,
-        skipped,
-    ]
+    assert [int(root.get(n)) for n in ("failures", "errors")] == [failures, errors]
+    assert sum(int(suite.get("skipped")) for suite in root) == skipped
     assert (failures + errors == 0) == (verdict == "pass")
+    for element in root.iter():
+        attributes, children = JUNIT[element.tag]
+        assert set(element.attrib) == set(attributes.split())
+        assert {child.tag for child in element} <= set(children.split())
 
 
 def test_a_baseline_shows_what_changed(tmp_path, failed):

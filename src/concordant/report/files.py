@@ -1,6 +1,7 @@
 """Assemble the report, and the files that follow from the evidence alone, byte for byte."""
 
 from concordant.report import checks_csv, html, junit, summary
+from concordant.report.all_checks import AllChecks
 from concordant.report.file_names import r_scripts
 from concordant.report.model import Document, Section
 from concordant.report.run import JudgedRun
@@ -48,6 +49,6 @@ def derived_files(run: JudgedRun, document: Document) -> dict[str, bytes]:
         summary.as_json(run),
         summary.as_markdown(run),
         junit.render(run),
-        html.render(document, rows),
+        html.render(document, AllChecks(run, rows)),
     )
     return dict(zip(DERIVED, contents, strict=True)) | r_scripts(run.evidence)

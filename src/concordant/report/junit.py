@@ -24,6 +24,7 @@ def render(run: JudgedRun) -> bytes:
         element.set("tests", str(len(element.findall(".//testcase"))))
         for attribute, tag in _TOTALS.items():
             element.set(attribute, str(len(element.findall(f".//{tag}"))))
+    del root.attrib["skipped"]  # Jenkins' schema, junit-10.xsd, allows it only on a suite.
     indent(root)
     return tostring(root, encoding="utf-8", xml_declaration=True) + b"\n"
 

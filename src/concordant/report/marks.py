@@ -1,6 +1,6 @@
 """The one result that stands for a group of checks: the gravest among them."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from concordant.judge.records import Check
 from concordant.report.findings import kind_of
@@ -24,10 +24,15 @@ LEGEND = (
 )
 
 
-def mark(checks: Iterable[Check], **selection: str) -> Mark:
-    """`selection` names the columns of checks.csv, and their values, that give these checks."""
+def mark(checks: Sequence[Check]) -> Mark:
+    """Return the gravest result among the checks, as a cell that opens them."""
     kinds = {"pass" if check.status == "pass" else kind_of(check) for check in checks}
     for kind, (text, tone) in _GRAVEST_FIRST.items():
         if kind in kinds:
-            return Mark(text, tone, selection)
-    return Mark("not run", "quiet", selection)
+            return Mark(text, tone, checks)
+    return Mark("not run", "quiet", checks)
+
+
+def count(checks: Sequence[Check], tone: Tone = "") -> Mark:
+    """Return the number of checks, as a cell that opens them."""
+    return Mark(f"{len(checks):,}", tone if checks else "", checks)

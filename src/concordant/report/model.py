@@ -3,19 +3,22 @@
 Every string is plain text, never markup. Only a plot's `svg` is markup, escaped as it is drawn.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
+
+from concordant.judge.records import Check
 
 Tone = Literal["", "good", "bad", "warn", "note", "quiet"]
 
 
 @dataclass(frozen=True)
 class Mark:
-    """A cell whose colour repeats what its text says. `checks` selects the checks behind it."""
+    """A cell whose colour repeats what its text says. On the page it opens its `checks`."""
 
     text: str
     tone: Tone = ""
-    checks: dict[str, str] = field(default_factory=dict)
+    checks: Sequence[Check] = ()
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ import json
 import re
 import unicodedata
 from contextlib import suppress
+from dataclasses import is_dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 import typst
 
-from concordant import storage
 from concordant.report.model import Document
 from concordant.report.text import code_point, visible
 
@@ -20,8 +20,7 @@ _PROBE = b"#set document(date: datetime(year: 2000, month: 1, day: 1))\n#sys.inp
 def render(document: Document, *, system_fonts: bool = True) -> bytes:
     """A character that no font has is spelt as its code point, and the PDF says so."""
     fonts = typst.Fonts(include_system_fonts=system_fonts)
-    data = json.loads(storage.dumps(document))
-    text = _json(data)
+    text = _json(document)
     characters = sorted(set(re.findall(r"[^\x00-\x7f]", text)))
     missing = _without_glyph(characters, fonts)
     started = datetime.fromisoformat(document.started).astimezone(UTC)
@@ -43,9 +42,9 @@ def render(document: Document, *, system_fonts: bool = True) -> bytes:
 
 def _json(data: object) -> str:
     def cleaned(node: object) -> object:
-        if isinstance(node, dict):
-            return {key: cleaned(value) for key, value in node.items()}
-        if isinstance(node, list):
+        if is_dataclass(node):  # Only the page opens a cell's checks.
+            return {key: cleaned(value) for key, value in vars(node).items() if key != "checks"}
+        if isinstance(node, list | tuple):
             return list(map(cleaned, node))
         return visible(node) if isinstance(node, str) else node
 

@@ -6,7 +6,7 @@ from concordant import __version__
 from concordant.report.causes import headline
 from concordant.report.estimates import headline_estimates
 from concordant.report.findings import reference_faults
-from concordant.report.marks import VERDICT_TONES
+from concordant.report.marks import VERDICT_TONES, count
 from concordant.report.model import (
     Banner,
     Block,
@@ -21,7 +21,7 @@ from concordant.report.model import (
     Tone,
     facts,
 )
-from concordant.report.run import STATUSES, JudgedRun
+from concordant.report.run import STATUSES, JudgedRun, grouped
 from concordant.report.sections.studies import estimates_table, study_line
 from concordant.report.statements import (
     VERDICT_MEANINGS,
@@ -138,13 +138,13 @@ def _scope(run: JudgedRun) -> Block:
 def _counts(run: JudgedRun) -> Table:
     titles = ("Passed", "Failed", "Reference faults", "Not run")
     rows: list[list[Cell]] = []
-    for name, counts in run.counts.items():
+    groups = grouped(run.judgement.checks, lambda check: (check.implementation, check.status))
+    for name in run.counts:
         surveyed = name in run.surveyed
         row: list[Cell] = [f"{name} (surveyed only)" if surveyed else name]
         for status in STATUSES:
             tone = "" if surveyed else _TONES.get(status, "")
-            selection = {"implementation": name, "status": status}
-            row.append(Mark(f"{counts[status]:,}", tone, selection) if counts[status] else "0")
+            row.append(count(groups.get((name, status), []), tone))
         rows.append(row)
     return Table([Column("Checks of", 2), *(Column(t, 1, "right") for t in titles)], rows)
 

@@ -14,7 +14,7 @@ from concordant.report.findings import (
     telling_digits,
     value_text,
 )
-from concordant.report.marks import mark
+from concordant.report.marks import count, mark
 from concordant.report.model import (
     Block,
     Bullets,
@@ -146,7 +146,6 @@ def _in_brief(run: JudgedRun, found: list[Finding], folded: str = "") -> list[Bl
         check = finding.example
         unknown = math.isnan(check.oracle) and check.status != "reference_fault"
         oracle = ABSENT if unknown else number(check.oracle, telling_digits(check))
-        selection = {"dataset": check.dataset, "method": check.method, "status": check.status}
         remark = f"{check.implementation} against {check.reference}: {explanation(check)}"
         rows += [
             [
@@ -155,7 +154,7 @@ def _in_brief(run: JudgedRun, found: list[Finding], folded: str = "") -> list[Bl
                 value_text(check),
                 expected_text(check),
                 oracle,
-                Mark(f"{len(finding.checks):,}", mark(finding.checks).tone, selection),
+                count(finding.checks, mark(finding.checks).tone),
             ],
             [Span(one_line(remark, 700), "remark", _command(run, check.dataset))],
         ]
@@ -180,7 +179,7 @@ def _missing(found: list[Finding]) -> list[Block]:
             one_line(reason, 600),
             some(check.dataset for check in group),
             some(f"{check.method} {check.quantity}" for check in group),
-            f"{len(group):,}",
+            count(group),
         ]
         for (reference, reason), group in grouped(checks, lambda c: (c.reference, c.reason)).items()
     ]

@@ -7,7 +7,7 @@ from collections import Counter
 from concordant.judge.records import Check
 from concordant.judge.witnesses import NO_R_ROUTINE
 from concordant.report.findings import is_figure
-from concordant.report.marks import mark
+from concordant.report.marks import count, mark
 from concordant.report.model import Block, Cell, Column, Heading, Span, Table, facts, limited
 from concordant.report.run import STATUSES, JudgedRun, grouped, quantity_label
 from concordant.report.text import ABSENT, counted, digit_count, number
@@ -88,9 +88,9 @@ def _by_witness(checks: list[Check]) -> Table:
                 name,
                 reference,
                 f"{len({check.dataset for check in group}):,}",
-                *(f"{sum(check.status == status for check in group):,}" for status in STATUSES),
+                *(count([c for c in group if c.status == status]) for status in STATUSES),
                 digit_count(statistics.median(digits)) if digits else ABSENT,
-                mark(group, method=group[0].method, implementation=name, reference=reference),
+                mark(group),
             ]
         )
     return Table(columns, rows)
@@ -130,7 +130,7 @@ def _figure_table(figures: list[Check], folded: str = "") -> list[Block]:
                 quantity_label(check.quantity, check.term),
                 check.printed,
                 number(check.value, 10),
-                mark([check], dataset=dataset, method=check.method, quantity=check.quantity),
+                mark([check]),
             ]
             for check in group
         )

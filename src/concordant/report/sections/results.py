@@ -2,7 +2,7 @@
 
 from concordant.judge.identities import THEOREM
 from concordant.report.ladder import ladder_section
-from concordant.report.marks import LEGEND, mark
+from concordant.report.marks import LEGEND, count, mark
 from concordant.report.model import (
     Block,
     Cell,
@@ -43,7 +43,7 @@ def _overview(run: JudgedRun) -> list[Block]:
     rows: list[list[Cell]] = []
     for dataset in (name for name, each in run.datasets.items() if not each.height):
         cells = ((method, run.cells.get((dataset, method))) for method in methods)
-        marks = (mark(c, dataset=dataset, method=method) if c else "" for method, c in cells)
+        marks = (mark(c) if c else "" for _, c in cells)
         rows.append([dataset, *marks])
     return [
         Heading("Datasets by method"),
@@ -100,8 +100,8 @@ def _identities(run: JudgedRun) -> list[Block]:
         digits = [check.digits for check in group if check.status != "not_run"]
         datasets = len({check.dataset for check in group})
         worst = digit_count(min(digits)) if digits else ABSENT
-        result = mark(group, reference="identity", source=name)
-        rows.append([name, f"{datasets:,}", f"{len(group):,}", worst, result])
+        result = mark(group)
+        rows.append([name, f"{datasets:,}", count(group), worst, result])
     if not rows:
         return []
     counts = (Column(title, 1, "right") for title in ("Datasets", "Checks", "Worst digits"))
@@ -123,7 +123,7 @@ def _theorem(run: JudgedRun) -> list[Block]:
     titles = ("δ", "Pairs", "Replicates", "Kolmogorov distance", "Allowed")
     rows: list[list[Cell]] = []
     for panel, check in zip(simulations, checks, strict=True):
-        result: Mark = mark([check], dataset=check.dataset)
+        result: Mark = mark([check])
         sizes = (f"{panel.delta:g}", f"{panel.pairs:,}", f"{panel.replicates:,}")
         rows.append([*sizes, number(panel.distance, 3), number(panel.allowed, 3), result])
     return [

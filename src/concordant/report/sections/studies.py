@@ -66,7 +66,7 @@ def estimates_table(run: JudgedRun, estimates: list[Estimate]) -> Table:
             e.method,
             e.label,
             *(number(e.of(runner), 8) for runner in runners),
-            mark(e.checks, dataset=e.dataset.name, method=e.method, quantity=e.quantity),
+            mark(e.checks),
         ]
         for e in estimates
     ]

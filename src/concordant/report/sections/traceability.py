@@ -53,21 +53,19 @@ def _matrix(run: JudgedRun, name: str) -> Table:
                 q.name in by_quantity for q in requirement.quantities
             ):
                 continue
-            trace = _trace(requirement, by_quantity, method=method.name, implementation=name)
+            trace = _trace(requirement, by_quantity)
             rows.append([f"{method.name}.{position}", requirement.text, *trace])
     return Table(columns, rows, "Show the matrix")
 
 
-def _trace(
-    requirement: Requirement, by_quantity: dict[str, list[Check]], **selection: str
-) -> list[Cell]:
+def _trace(requirement: Requirement, by_quantity: dict[str, list[Check]]) -> list[Cell]:
     # A crash on some dataset counts against everything that the method was to give there.
     names = [*(quantity.name for quantity in requirement.quantities), WHOLE_METHOD]
     checks = [check for name in names for check in by_quantity.get(name, ())]
     judged = [c for c in checks if c.status != "not_run" and c.quantity != WHOLE_METHOD]
     covered = witnessed(judged)
     due = [q for q in requirement.quantities if q.name in covered or not q.only_if_published]
-    result = mark(checks, quantity=" ".join(names), **selection)
+    result = mark(checks)
     if not covered and result.tone != "bad":
         result = GAP
     elif result.tone == "note":
