@@ -1,10 +1,10 @@
-# What is validated, against what, to how many digits. Every key: docs/configuration.md
+# The settings of `./run` and `snakemake`. docs/configuration.md explains every key.
 format: 1
 
-builtin: true         # the published, hard and generated datasets under reference/
+builtin: true         # test on the datasets under reference/
 
 criteria:
-  digits: 8           # significant digits of agreement
+  digits: 8           # the significant digits on which two numbers must agree
 
 datasets:
   # my_study:

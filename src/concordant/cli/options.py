@@ -19,14 +19,15 @@ concordant check --table 8,11,8,3 --table-counts pairs""",
     "init": "concordant init validation",
     "setup-r": "concordant setup-r",
 }
-_EXIT_STATUS = "exit status: 0 criteria met, 1 not met, 2 bad input, 3 incomplete"
+_EXIT_STATUS = "exit status: 0 pass, 1 fail, 2 bad input, 3 incomplete"
 
 
 def parser(*, method_options: bool = True) -> ArgumentParser:
     """Build the parser. Finding the methods' options loads NumPy, and only `check` needs them."""
     top = ArgumentParser(
         prog="concordant",
-        description="Check matched-data statistics against R, published figures and an oracle.",
+        description="Check statistics for matched and stratified data against R, published\n"
+        "figures and a high-precision calculation.",
         epilog=_epilog(*(example.partition("\n")[0] for example in _EXAMPLES.values())),
         formatter_class=RawDescriptionHelpFormatter,
     )
@@ -45,17 +46,26 @@ def parser(*, method_options: bool = True) -> ArgumentParser:
         added.set_defaults(action=action)
         return added
 
-    _run(command("run", "validate.run", "validate the built-in corpus and a config's studies"))
+    _run(command("run", "validate.run", "validate the built-in datasets and those in a config"))
     check = command("check", "validate.check", "validate the analysis of one study")
     _check(check)
     if method_options:
         _method_options(check)
-    _accept(command("accept", "tools.accept", "record a run's failures as known"))
+    _accept(
+        command("accept", "tools.accept", "record a run's failures, so that only new ones fail")
+    )
     _hunt(command("hunt", "tools.hunt", "search for studies that an implementation gets wrong"))
-    verify = command("verify", "tools.verify", "check that a result folder is as it was published")
+    verify = command("verify", "tools.verify", "check that a result folder has not been changed")
     verify.add_argument("folder", type=Path, metavar="DIR", help="a result folder, or a zip of one")
     init = command("init", "tools.init", "write a commented config and an example plug-in")
-    init.add_argument("folder", type=Path, metavar="DIR", nargs="?", default=Path())
+    init.add_argument(
+        "folder",
+        type=Path,
+        metavar="DIR",
+        nargs="?",
+        default=Path(),
+        help="where to write them (default: the current folder)",
+    )
     command("setup-r", "tools.setup_r", "install R and its packages, without root")
     return top
 
@@ -72,8 +82,19 @@ def _positive(text: str) -> int:
 
 def _run(command: ArgumentParser) -> None:
     add = command.add_argument
-    add("--config", type=Path, metavar="FILE", help="default: config.yaml here, else the built-in")
-    add("--dataset", action="append", default=[], metavar="NAME", help="run only this dataset")
+    add(
+        "--config",
+        type=Path,
+        metavar="FILE",
+        help="the settings (default: config.yaml in the current folder, if there is one)",
+    )
+    add(
+        "--dataset",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="run only this dataset; may be repeated",
+    )
     add("--fresh", action="store_true", help="compute everything again, reusing no earlier result")
     add("--survey", action="store_true", help="also run statsmodels, SciPy and pingouin")
     _validation(command)
@@ -83,29 +104,58 @@ def _check(command: ArgumentParser) -> None:
     add = command.add_argument
     add("file", nargs="?", metavar="FILE", help="CSV, TSV, Excel, SAS, Stata, SPSS, Parquet or rds")
     add("formula", nargs="?", metavar="FORMULA", help='such as "case ~ smoking + strata(set)"')
-    add("--method", dest="methods", action="append", metavar="M", help="default: all that apply")
+    add(
+        "--method",
+        dest="methods",
+        action="append",
+        metavar="M",
+        help="run this method; may be repeated (default: those that apply)",
+    )
     add("--level", metavar="P", help="the confidence level (default: 0.95)")
-    add("--r-time-limit", type=_positive, default=600, metavar="SECONDS", help="default: 600")
+    add(
+        "--r-time-limit",
+        type=_positive,
+        default=600,
+        metavar="SECONDS",
+        help="how long R may spend on one method (default: 600)",
+    )
     add = command.add_argument_group("how to read the study").add_argument
     for name, role in ROLES.items():
         add(flag(name), metavar="COLUMN", help=role.help)
     add("--subset", metavar="CONDITION", help='the rows to keep, such as "age >= 18"')
-    add("--case", metavar="VALUE", help="the label's value that means a case")
-    add("--reference", action="append", default=[], metavar="COLUMN=LEVEL", help="a factor's base")
-    add("--missing", action="append", metavar="[COLUMN=]CODE", help="what means a missing value")
+    add("--case", metavar="VALUE", help="which value of the response means a case")
+    add(
+        "--reference",
+        action="append",
+        default=[],
+        metavar="COLUMN=LEVEL",
+        help="the level that a factor's other levels are compared with",
+    )
+    add(
+        "--missing",
+        action="append",
+        metavar="[COLUMN=]CODE",
+        help="a code for a missing value, such as bmi=99; may be repeated",
+    )
     add(
         "--letter-case",
         action="append",
         default=[],
         metavar="COLUMN=ignore|keep",
-        help="whether Male and male are the same",
+        help="join spellings such as Male and male (ignore), or keep them apart",
     )
-    add("--wide", action="append", default=[], metavar="NAME=COL1,COL0", help="one row per pair")
+    add(
+        "--wide",
+        action="append",
+        default=[],
+        metavar="NAME=COL1,COL0",
+        help="for a file with one row for each pair: a variable's two columns, the case's first",
+    )
     add("--table", metavar="A,B,C,D", help="a bare 2×2 table, row by row, in place of a file")
     add("--table-counts", choices=["pairs", "subjects"], help="what the table counts")
-    add("--sheet", metavar="NAME", help="of a workbook")
-    add("--encoding", metavar="NAME", help="of a text file, such as cp1252")
-    add("--separator", metavar="CHARACTER", help="between a text file's fields")
+    add("--sheet", metavar="NAME", help="the workbook's sheet that holds the study")
+    add("--encoding", metavar="NAME", help="the file's encoding, such as cp1252")
+    add("--separator", metavar="CHARACTER", help="what separates a text file's fields")
     add("--decimal", metavar="CHARACTER", help="the decimal mark")
     add("--header-row", metavar="N", help="the line that holds the column names, or 0 if none")
     _validation(command)
@@ -133,16 +183,32 @@ def _method_options(command: ArgumentParser) -> None:
 def _validation(command: ArgumentParser) -> None:
     add = command.add_argument_group("what else to judge").add_argument
     for option, metavar, meaning in (
-        ("--implementation", "FILE.py", "a plug-in; may be repeated"),
+        ("--implementation", "FILE.py", "a Python file with your functions; may be repeated"),
         ("--results", "FILE", "a table of the numbers that your own analysis gave"),
     ):
         add(option, type=Path, action="append", default=[], metavar=metavar, help=meaning)
-    add("--known-failures", type=Path, metavar="FILE", help="as `concordant accept` wrote them")
-    add("--baseline", type=Path, metavar="DIR", help="an earlier result folder; a regression fails")
+    add(
+        "--known-failures",
+        type=Path,
+        metavar="FILE",
+        help="allow the failures that `concordant accept` recorded in this file",
+    )
+    add(
+        "--baseline",
+        type=Path,
+        metavar="DIR",
+        help="fail if anything is worse than in this earlier result folder",
+    )
     add = command.add_argument_group("running").add_argument
-    add("--out", type=Path, default=Path("results"), metavar="DIR", help="default: results")
+    add(
+        "--out",
+        type=Path,
+        default=Path("results"),
+        metavar="DIR",
+        help="the result folder (default: results)",
+    )
     add("--include-data", action="store_true", help="copy the subjects' rows into the results")
-    add("--cores", type=_positive, metavar="N", help="default: all")
+    add("--cores", type=_positive, metavar="N", help="how many cores to use (default: all)")
     add("--profile", metavar="P", help="a Snakemake profile: `slurm`, a name or a folder")
     add("--verbose", action="store_true", help="show Snakemake's own output")
 
@@ -150,7 +216,13 @@ def _validation(command: ArgumentParser) -> None:
 def _accept(command: ArgumentParser) -> None:
     add, default = command.add_argument, Path("known-failures.yaml")
     add("folder", type=Path, metavar="RESULTS", help="a result folder, or a zip of one")
-    add("--to", type=Path, default=default, metavar="FILE", help=f"default: {default}")
+    add(
+        "--to",
+        type=Path,
+        default=default,
+        metavar="FILE",
+        help=f"the file to write or update (default: {default})",
+    )
 
 
 def _hunt(command: ArgumentParser) -> None:
@@ -161,9 +233,43 @@ def _hunt(command: ArgumentParser) -> None:
         metavar="FILE.py",
         help="a plug-in, the name of one in the config, or `concordant` for our own statistics",
     )
-    add("--config", type=Path, metavar="FILE", help="declares its conventions (config.yaml)")
-    add("--method", dest="methods", action="append", metavar="M", help="default: all it provides")
-    add("--known-failures", type=Path, metavar="FILE", help="sets aside failures of those kinds")
-    add("--seed", type=int, default=0, metavar="N", help="default: 0")
-    add("--seconds", type=_positive, default=60, metavar="N", help="time budget (default: 60)")
-    add("--out", type=Path, default=Path("findings"), metavar="DIR", help="default: findings")
+    add(
+        "--config",
+        type=Path,
+        metavar="FILE",
+        help="the config that declares its conventions (default: config.yaml)",
+    )
+    add(
+        "--method",
+        dest="methods",
+        action="append",
+        metavar="M",
+        help="search this method; may be repeated (default: all that it provides)",
+    )
+    add(
+        "--known-failures",
+        type=Path,
+        metavar="FILE",
+        help="set aside failures like those in this file",
+    )
+    add(
+        "--seed",
+        type=int,
+        default=0,
+        metavar="N",
+        help="the seed of the random studies (default: 0)",
+    )
+    add(
+        "--seconds",
+        type=_positive,
+        default=60,
+        metavar="N",
+        help="how long to search (default: 60)",
+    )
+    add(
+        "--out",
+        type=Path,
+        default=Path("findings"),
+        metavar="DIR",
+        help="where to save the findings (default: findings)",
+    )

@@ -1,16 +1,16 @@
-# What is checked, against what, to how many digits. Paths are relative to this file.
+# The settings of a validation. Paths are relative to this file.
 # Run it with: concordant run --config config.yaml
 
-builtin: true # the published, hard and generated datasets that come with concordant
+builtin: true # test on the datasets that come with concordant
 
 implementations:
   my_implementation:
     path: my_implementation.py
-    # python: .venv/bin/python       # your own environment; it needs only NumPy
-    # timeout: 60                    # seconds for one call
-    # conventions:                   # where yours differ from the defaults
+    # python: .venv/bin/python       # run it in your own environment, which needs only NumPy
+    # timeout: 60                    # the seconds that one call may take
+    # conventions:                   # where your definitions differ from concordant's
     #   mcnemar: [continuity]
-    # digits: 6                      # fewer than the criterion; say why
+    # digits: 6                      # require fewer than 8 correct digits, and say why
     # reason: the optimiser stops at 1e-7
     # known_failures: known-failures.yaml    # written by `concordant accept results`
 
@@ -29,15 +29,17 @@ implementations:
 #     formula: case ~ smoking + age + strata(set)
 #     methods: [clogit]              # by default, all that apply
 
-# Folders of dataset folders, such as those that `concordant hunt` saves:
+# More datasets to test on, such as those that `concordant hunt` saves:
 # corpus: [findings]
 
 # Also run statsmodels, SciPy and pingouin, which do not affect the verdict:
 # survey: true
 
+# The significant digits on which two numbers must agree:
 # criteria:
 #   digits: 8
 
+# What the report says of itself:
 # report:
 #   title: Validation of my implementation
 #   organisation: My organisation

@@ -1,7 +1,8 @@
-"""Your implementation under test. Replace these bodies with calls to your own code.
+"""A plug-in, through which concordant tests your code.
 
-Define any of the functions below. Each gets NumPy arrays and returns a dict of the quantities
-that it computes; leave out those that it does not.
+The two functions in this file are working examples. Replace them with calls to your own code, and
+add any of those listed here. Each gets NumPy arrays, and returns a dict of the quantities that it
+computes. You can leave out any function or quantity.
 
     clogit(y, X, strata)          coef, se (one for each column of X), loglik, ...
     cmh(tables)                   statistic, p_value, odds_ratio, ci_low, ci_high, ...
@@ -15,7 +16,11 @@ that it computes; leave out those that it does not.
     risk_difference(tables)       estimate, se, ci_low, ci_high, ...
     risk_ratio(tables)            estimate, ci_low, ci_high, ...
 
-Where there is no answer, return NaN or raise ValueError. A finite number is wrong.
+The manual's page "Testing an implementation" has the arguments, and the methods for blocks and
+square tables.
+
+If the data have no finite answer, return NaN or raise ValueError: a finite number would fail.
+If your code does not take such a study, raise NotImplementedError.
 """
 
 import math
@@ -39,7 +44,7 @@ def mcnemar(table: Any) -> dict[str, float]:
 def cmh(tables: Any, counts: Any) -> dict[str, float]:
     """`tables` is (strata, 2, 2), with rows for predictor 1, 0 and columns for label 1, 0.
 
-    `counts` says how often each table is repeated. Without that parameter, they arrive repeated.
+    `counts` says how often each table is repeated. Without it, the tables arrive repeated.
     """
     usable = tables.sum(axis=(1, 2)) > 1
     a, b, c, d = tables[usable].reshape(-1, 4).T.astype(float)
