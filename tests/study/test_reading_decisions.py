@@ -226,6 +226,14 @@ def test_a_missing_code_applies_where_it_is_meant(read, missing, left_out):
     assert build_study("y ~ x + z + strata(s)", frame, missing=missing).left_out == left_out
 
 
+def test_a_missing_code_spares_ids_that_are_joined(witnesses):
+    formula = "case ~ dose + strata(interaction(male, set))"
+    assert build_study(formula, SETS, missing=39).left_out == {}
+    expected = stats.clogit("case ~ dose + strata(set)", SETS).llf
+    for values in witnesses("clogit", formula, SETS, missing=("39",)):
+        assert values["loglik"] == pytest.approx(expected, rel=1e-10)
+
+
 def test_the_library_takes_missing_codes_by_column():
     study = build_study("case ~ dose + x + strata(set)", SETS, missing={"dose": [0, 1], "set": 39})
     assert len(study.label) == ((SETS["dose"] > 1) & (SETS["set"] != 39)).sum()

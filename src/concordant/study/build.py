@@ -86,6 +86,7 @@ def assemble(
     check_choices(table, columns, letter_case)
 
     def table_for(name: str, *, ids: bool = False) -> RawTable:
+        ids = ids or name in formula.joined_ids
         return with_choices(table, name, columns, letter_case.get(name), ids=ids)
 
     computed = {each.name: each.expression for each in formula.computed if each.expression}

@@ -79,7 +79,7 @@ ROLES = {
     ),
     "stratum_count": _count(help="how many strata each stratum stands for", per_stratum=True),
     "weights": Role(
-        help="sampling weights, for clogit",
+        help="weights for clogit; with sampling weights, also put cluster() in the formula",
         allows=lambda values: (values == 0) | ((values >= MIN_WEIGHT) & (values <= MAX_WEIGHT)),
         requirement=f"a weight must be 0, or from {MIN_WEIGHT:g} to {MAX_WEIGHT:g}",
         leaves_out_zero=True,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from concordant.errors import InputError
 from concordant.study.column_roles import ROLES
-from concordant.study.expression import Name, Node, names_in, unwrapped
+from concordant.study.expression import Call, Name, Node, names_in, unwrapped
 from concordant.study.recipe import Recipe
 from concordant.study.vocabulary import CONSTANTS
 
@@ -92,6 +92,18 @@ class Formula:
     def ids(self) -> tuple[str, ...]:
         """The names of the strata and of the cluster."""
         return self.strata if self.cluster is None else (*self.strata, self.cluster)
+
+    @cached_property
+    def joined_ids(self) -> set[str]:
+        """The columns that interaction() joins into an id, and that nothing else computes with."""
+        joined, others = set(), [*self.variables, *self.offsets]
+        for each in self.computed:
+            call = each.expression
+            if each.name in self.ids and isinstance(call, Call) and call.function == "interaction":
+                joined |= {part.name for part in call.arguments if isinstance(part, Name)}
+            else:
+                others.append(each)
+        return joined - {self.label, *(name for each in others for name in each.columns)}
 
 
 @dataclass(frozen=True)

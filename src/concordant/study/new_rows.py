@@ -57,6 +57,7 @@ def _read(
     known = [*study.formula.columns[0], *study.role_columns.values()]
 
     def table_for(name: str, ids: bool = False) -> RawTable:
+        ids = ids or name in study.formula.joined_ids
         return with_choices(table, name, known, study.letter_case.get(name), ids=ids)
 
     evaluator = Evaluator(TableColumns(table, table_for), study.learnt)

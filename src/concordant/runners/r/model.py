@@ -136,7 +136,8 @@ def _subset_columns(formula: Formula) -> list[str]:
 
 
 def _column(source: Source, study: Study, table: RawTable, name: str) -> Column:
-    letter_case, ids = source.letter_case.get(name), name in study.formula.ids
+    letter_case = source.letter_case.get(name)
+    ids = name in (*study.formula.ids, *study.formula.joined_ids)
     return Column(with_choices(table, name, list(table.columns), letter_case, ids=ids), name)
 
 
