@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from concordant.study.design import design_matrix
+from concordant.study.design_columns import Columns
 from concordant.study.model import Floats, Integers, Study
 
 ARITHMETIC = 2.0**-47  # the relative error of a computed value, or of one saved with 15 digits
@@ -33,9 +34,9 @@ class Inputs(NamedTuple):
 def inputs_of(study: Study, order: Sequence[int] | None = None) -> Inputs:
     """The inputs of a study's design, whose columns are taken in `order` if that is given."""
 
-    def design(numeric: dict[str, Floats]) -> list[Floats]:
+    def design(numeric: dict[str, Floats]) -> Columns:
         columns = design_matrix(replace(study, numeric=numeric)).columns
-        return columns if order is None else [columns[j] for j in order]
+        return columns if order is None else columns.take(order)
 
     return Inputs(study.numeric, design)
 
@@ -59,13 +60,15 @@ class Rounding:
             bound, most = ARITHMETIC * float(np.abs(recipe) @ sizes), MAX_SHARE * variation[j]
             if left <= bound or left > most:
                 return bound
-            moved = (sum(recipe[i] * by for i, by in each.items()) for each in self._movements)
+            moved = (movement(recipe) for movement in self._movements)
             return min(most, bound + sum(float(np.linalg.norm(each)) for each in moved))
 
         return eliminate(triangle, noise)[0]
 
     def _size(self, j: int) -> float:
         """The length of a column over the strata in which it varies; 0 for whole numbers."""
+        if isinstance(self.columns, Columns) and is_exact(self.columns.stored(j)[1]):
+            return 0.0
         values = self.columns[j][self.rows]
         if is_exact(values):
             return 0.0
@@ -79,12 +82,12 @@ class Rounding:
         return member[self.stratum]
 
     @cached_property
-    def _movements(self) -> list[dict[int, Floats]]:
-        """For each column of the file, how its rounding moves the columns of the design."""
+    def _movements(self) -> list[Callable[[Floats], Floats]]:
+        """For each column of the file, how its rounding moves a sum of the design's columns."""
         if self.inputs is None:
             return []
         numeric, design = self.inputs
-        unmoved, movements = design(dict(numeric)), []
+        unmoved, movements = Columns.of(design(dict(numeric))), []
         for name, whole_column in numeric.items():
             values = whole_column[self.rows]
             if _is_whole(values):
@@ -95,15 +98,24 @@ class Rounding:
             shrunk = whole_column * (1 - _STEP)
             step = values - shrunk[self.rows]
             steps = np.divide(error, step, out=np.zeros_like(step), where=step != 0)
-            pairs = enumerate(zip(unmoved, design({**numeric, name: shrunk}), strict=True))
-            movements.append(
-                {
-                    j: np.ldexp((old - new)[self.rows], self.shift[j]) * steps
-                    for j, (old, new) in pairs
-                    if not np.array_equal(old, new)
-                }
-            )
+            moved = Columns.of(design({**numeric, name: shrunk}))
+            movements.append(self._movement(unmoved, moved, steps))
         return movements
+
+    def _movement(self, old: Columns, new: Columns, steps: Floats) -> Callable[[Floats], Floats]:
+        """Scale up the change between two designs by each row's number of steps."""
+        dense = {
+            j: np.ldexp((column - new[j])[self.rows], self.shift[j]) * steps
+            for j, column in old.dense.items()
+            if not np.array_equal(column, new[j])
+        }
+        sparse = None if old.sparse is None else (old.sparse - new.sparse)[self.rows]
+
+        def of(recipe: Floats) -> Floats:
+            total = 0.0 if sparse is None else sparse @ np.ldexp(recipe, self.shift) * steps
+            return np.asarray(sum((recipe[j] * by for j, by in dense.items()), total))
+
+        return of
 
 
 def eliminate(
@@ -117,22 +129,31 @@ def eliminate(
     width = triangle.shape[1]
     kept: list[int] = []
     aliases: Aliases = {}
-    axes, basis = np.zeros_like(triangle), np.zeros((width, width))
-    for j in range(width):
-        residual, recipe = triangle[:, j].copy(), np.eye(1, width, j)[0]
+    # Each has a row for each column that is kept. Only their first few entries are in use.
+    axes, basis = np.zeros_like(triangle.T, order="C"), np.zeros((width, width))
+    errors = np.zeros(width)
+    last_rows = (
+        len(triangle) - (triangle[::-1] != 0).argmax(axis=0) if len(triangle) else [0] * width
+    )
+    heights = np.maximum.accumulate(last_rows * triangle.any(axis=0))
+    for j, height in enumerate(heights.tolist()):
+        residual, recipe = triangle[:height, j].copy(), np.eye(1, width, j)[0]
+        earlier, shares = axes[: len(kept), :height], np.zeros(len(kept))
         for _ in range(2):  # the second pass removes the rounding of the first
-            shares = residual @ axes
-            residual -= axes @ shares
-            recipe -= basis @ shares
+            share = earlier @ residual
+            residual -= share @ earlier
+            shares += share
+        recipe[:j] -= shares @ basis[: len(kept), :j]
         left = float(np.linalg.norm(residual))
         if left > (bound := noise(j, recipe, left)):
-            axes[:, j], basis[:, j] = residual / left, recipe / left
+            axes[len(kept), :height], basis[len(kept)] = residual / left, recipe / left
+            errors = np.hypot(errors, basis[len(kept)])
             kept.append(j)
         else:
             # Without column i, this much of column j would be left.
-            without = np.abs(recipe[kept]) / np.linalg.norm(basis[kept], axis=1)
-            aliases[j] = [i for i, rest in zip(kept, without, strict=True) if rest > bound]
-    return aliases, basis[:, kept]
+            without = np.abs(recipe[kept]) / errors[kept]
+            aliases[j] = [kept[i] for i in np.flatnonzero(without > bound)]
+    return aliases, basis[: len(kept)].T
 
 
 def is_doubtful(triangle: Floats, variation: Floats, sizes: Floats) -> bool:
@@ -151,7 +172,7 @@ def is_doubtful(triangle: Floats, variation: Floats, sizes: Floats) -> bool:
 
 def is_exact(values: Floats) -> bool:
     """Whether these are whole numbers, small enough for doubles to hold every one."""
-    return _is_whole(values) and bool(np.abs(values).max() < 2.0**53)
+    return _is_whole(values) and bool(np.abs(values).max(initial=0) < 2.0**53)
 
 
 def _is_whole(values: Floats) -> bool:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -10,12 +11,16 @@ import numpy as np
 
 from concordant.errors import InputError
 from concordant.study import size_limits
+from concordant.study.design_columns import Columns, Sparse
 from concordant.study.formula.arithmetic import computed, with_rounding
 from concordant.study.model import Factor, Floats, Study, Variable
 from concordant.study.recipe import Given, Recipe, Step
 
 # A column is a product of parts, each with its name: a recipe, or one level of a factor.
 Part = tuple[str, Recipe | tuple[Factor, int]]
+
+# A term with this many cells can be sparse. Such terms are, if together they are this large.
+MIN_SPARSE_CELLS, MIN_SPARSE_COLUMNS, MIN_SPARSE_SIZE = 8, 40, 100_000
 
 
 @dataclass(frozen=True)
@@ -26,16 +31,20 @@ class Design:
     """
 
     names: tuple[str, ...]
-    columns: list[Floats]
+    columns: Columns
     term_of: tuple[int, ...]
 
 
 def design_matrix(study: Study) -> Design:
     """Compute the columns that R's `model.matrix` gives, less the intercept."""
-    term_of, products = _layout(study)
+    term_of, products, sparse = _layout(study)
     names = _names(products)
-    columns = [_column(study, parts, name) for parts, name in zip(products, names, strict=True)]
-    return Design(names, columns, term_of)
+    in_sparse = {j for positions in sparse for j in positions}
+    dense = {
+        j: _column(study, parts, names[j]) for j, parts in enumerate(products) if j not in in_sparse
+    }
+    matrix = _sparse_matrix(study, products, sparse, names) if sparse else None
+    return Design(names, Columns(study.rows, len(names), dense, matrix), term_of)
 
 
 def offset_of(study: Study) -> Floats | None:
@@ -59,8 +68,12 @@ def roundings(study: Study) -> dict[int, Floats]:
     return bounds
 
 
-def _layout(study: Study) -> tuple[tuple[int, ...], list[tuple[Part, ...]]]:
-    """Give, for each column of the design, its term's position and the parts of its product."""
+def _layout(study: Study) -> tuple[tuple[int, ...], list[tuple[Part, ...]], list[list[int]]]:
+    """Give, for each column of the design, its term's position and the parts of its product.
+
+    Last come the sparse columns, in sets that differ only in their levels and so share no row.
+    """
+    sets: list[list[int]] = []
     term_of: list[int] = []
     products: list[tuple[Part, ...]] = []
     for position, term in enumerate(study.formula.terms):
@@ -71,12 +84,23 @@ def _layout(study: Study) -> tuple[tuple[int, ...], list[tuple[Part, ...]]]:
         choices = [_parts(study, position, variable) for variable in reversed(term)]
         width = math.prod(map(len, choices))
         size_limits.require_within(len(products) + width, size_limits.MAX_TERMS, "terms")
+        first = len(products)
         # In R the first variable's levels change fastest.
         products += [parts[::-1] for parts in itertools.product(*choices)]
         term_of += [position] * width
+        if width >= MIN_SPARSE_CELLS:
+            alike: dict[tuple[str, ...], list[int]] = {}
+            for j in range(first, len(products)):
+                numbers = tuple(name for name, part in products[j] if not isinstance(part, tuple))
+                alike.setdefault(numbers, []).append(j)
+            sets += [each for each in alike.values() if len(each) >= MIN_SPARSE_CELLS]
     size_limits.require_within(len(products), size_limits.MAX_TERMS, "terms")
-    size_limits.require_within(len(products) * study.rows, size_limits.MAX_CELLS, "rows × terms")
-    return tuple(term_of), products
+    sparse = sum(map(len, sets))
+    if sparse < MIN_SPARSE_COLUMNS or sparse * study.rows < MIN_SPARSE_SIZE:
+        sets, sparse = [], 0
+    stored = (len(products) - sparse + len(sets)) * study.rows
+    size_limits.require_within(stored, size_limits.MAX_CELLS, "rows × terms")
+    return tuple(term_of), products, sets
 
 
 def _parts(study: Study, position: int, variable: Variable) -> list[Part]:
@@ -115,6 +139,31 @@ def _column(study: Study, parts: tuple[Part, ...], name: str) -> Floats:
     if not np.isfinite(product).all():
         raise InputError(f"the product {name} overflows; rescale its columns")
     return product
+
+
+def _sparse_matrix(
+    study: Study, products: list[tuple[Part, ...]], sets: list[list[int]], names: Sequence[str]
+) -> Sparse:
+    """Fill in each set of columns at once: a row's levels say which one holds its value."""
+    from scipy.sparse import csr_array
+
+    columns = np.empty((study.rows, len(sets)), dtype=np.int32)
+    values = np.empty(columns.shape)
+    for at, positions in enumerate(sets):
+        levels = [[part for _, part in products[j] if isinstance(part, tuple)] for j in positions]
+        factors = [factor for factor, _ in levels[0]]
+        column_of = np.full([len(factor.levels) for factor in factors], -1, dtype=np.int32)
+        for j, cell in zip(positions, levels, strict=True):
+            column_of[tuple(level for _, level in cell)] = j
+        columns[:, at] = column_of[tuple(factor.codes for factor in factors)]
+        numbers = tuple(part for part in products[positions[0]] if not isinstance(part[1], tuple))
+        values[:, at] = _column(study, numbers, names[positions[0]]) if numbers else 1.0
+    filled = (columns >= 0) & (values != 0)
+    starts = np.zeros(study.rows + 1, dtype=np.int32)
+    np.cumsum(filled.sum(axis=1), out=starts[1:])
+    matrix = csr_array((values[filled], columns[filled], starts), (study.rows, len(products)))
+    matrix.sort_indices()
+    return matrix
 
 
 def _values(study: Study, part: Recipe | tuple[Factor, int]) -> Floats:

@@ -11,7 +11,7 @@ from concordant.errors import InputError
 from concordant.stats.aliasing import inputs_of
 from concordant.stats.conditional import firth as penalty
 from concordant.stats.conditional import robust, tied
-from concordant.stats.conditional.differences import WithinStratumDifferences
+from concordant.stats.conditional.differences import Differences
 from concordant.stats.conditional.estimate import Estimate, estimate
 from concordant.stats.conditional.layout import arrange
 from concordant.stats.conditional.rank import independent
@@ -107,7 +107,7 @@ def clogit(
     design, groups = design_matrix(study), arrange(study, ties)
     if firth:
         fit = penalty.estimate(
-            independent(WithinStratumDifferences(groups, design.columns), inputs_of(study))
+            independent(Differences.of(groups, design.columns), inputs_of(study))
         )
     else:
         fit = estimate(study, groups, design.columns)

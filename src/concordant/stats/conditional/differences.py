@@ -1,35 +1,76 @@
 """The predictors as differences within strata, which is all that the likelihood depends on."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
 from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from concordant.stats.conditional.layout import Group
+from concordant.stats.conditional.layout import Flags, Group
 from concordant.study.decimals import residual
+from concordant.study.design_columns import Columns
 from concordant.study.model import Floats
 
+Block: TypeAlias = Any  # an array (columns, places, strata), or a SparseBlock that stands for one
+
+_HUGE = 1e300  # the difference of two larger numbers may overflow
 # A column this much larger than its differences loses digits to the rounding of its decimals.
 _LARGE_OFFSET = 4.0
 
 
-class WithinStratumDifferences:
+class Differences(ABC):
     """Each row's predictors less those of its stratum's origin.
 
-    `blocks` has an array (columns, places, strata) for each group.
+    `blocks` has a block for each group.
 
     A lone case is the origin itself and has no place. Each column is multiplied by its `scale`,
     a power of two that brings its largest difference near 1.
     """
 
-    def __init__(self, groups: list[Group], columns: Sequence[Floats]) -> None:
+    groups: list[Group]
+    columns: Columns
+    blocks: list[Block]
+    scale: Floats
+    size: Floats  # each scaled column's largest absolute value
+    spread: Floats  # and its largest difference
+    is_sparse = False
+
+    @staticmethod
+    def of(groups: list[Group], columns: Columns) -> "Differences":
+        sparse = columns.sparse
+        if sparse is None or not groups or np.abs(sparse.data).max(initial=0) > _HUGE:
+            return DenseDifferences(groups, columns)
+        from concordant.stats.conditional.sparse_differences import SparseDifferences
+
+        return SparseDifferences(groups, columns)
+
+    def has_large_offset(self) -> bool:
+        """Say whether a column is so much larger than its differences that its rounding shows."""
+        return bool((self.size > _LARGE_OFFSET).any())
+
+    @abstractmethod
+    def as_written(self) -> list[Block]:
+        """Return the differences of the decimals that the doubles stand for, each rounded once."""
+
+    @abstractmethod
+    def combined(self, basis: Floats, dense: Flags | None = None) -> list[Block]:
+        """Multiply the columns by `basis`, keeping seven more digits until the sums have cancelled.
+
+        Both factors are split so that the product of their leading parts is exact (Ozaki, 2012).
+        """
+
+
+class DenseDifferences(Differences):
+    def __init__(self, groups: list[Group], columns: Columns) -> None:
         self.groups, self.columns = groups, columns
-        size = np.array([max(column.max(), -column.min()) for column in columns])
+        self._columns = list(columns) if groups else []
+        size = np.zeros(len(columns))
+        size[: len(self._columns)] = [max(each.max(), -each.min()) for each in self._columns]
         # Halving is exact, and keeps the difference of two huge numbers finite.
-        self._shrink = np.where(size > 1e300, 0.5, 1.0)
-        self.blocks = [np.subtract(*self._ends(group, columns)) for group in groups]
+        self._shrink = np.where(size > _HUGE, 0.5, 1.0)
+        self.blocks = [np.subtract(*self._ends(group)) for group in groups]
         spread = largest(self.blocks, len(columns))
-        stretch = np.ldexp(1.0, -np.maximum(np.frexp(spread)[1], -1000))
+        stretch = stretch_of(spread)
         self.scale = stretch * self._shrink
         with np.errstate(over="ignore"):
             self.size = np.where(spread > 0, size * self.scale, 0.0)
@@ -39,49 +80,38 @@ class WithinStratumDifferences:
             block *= self._stretch
             _orient(group, block)
 
-    def has_large_offset(self) -> bool:
-        """Say whether a column is so much larger than its differences that its rounding shows."""
-        return bool((self.size > _LARGE_OFFSET).any())
-
     def as_written(self) -> list[Floats]:
-        """Return the differences of the decimals that the doubles stand for, each rounded once."""
-        return [block + error for block, error in zip(self.blocks, self._errors, strict=True)]
+        return [block + error for block, error in zip(self.blocks, self.errors, strict=True)]
 
-    def combined(self, basis: Floats) -> list[Floats]:
-        """Multiply the columns by `basis`, keeping seven more digits until the sums have cancelled.
-
-        Both factors are split so that the product of their leading parts is exact (Ozaki, 2012).
-        """
-        bits = (52 - len(basis).bit_length()) // 2
-        leading_basis = _leading(basis, bits)
+    def combined(self, basis: Floats, dense: Flags | None = None) -> list[Floats]:
+        bits = exact_bits(len(basis))
+        leading_basis = leading(basis, bits)
         products = []
-        for group, block, error in zip(self.groups, self.blocks, self._errors, strict=True):
+        for group, block, error in zip(self.groups, self.blocks, self.errors, strict=True):
             flat = block.reshape(len(block), -1)
-            leading = _leading(flat, bits)
-            rest = (flat - leading) + error.reshape(flat.shape)
+            first = leading(flat, bits)
+            rest = (flat - first) + error.reshape(flat.shape)
             shape = basis.shape[1], *block.shape[1:]
-            large = (leading_basis.T @ leading).reshape(shape)
-            small = ((basis - leading_basis).T @ leading + basis.T @ rest).reshape(shape)
+            large = (leading_basis.T @ first).reshape(shape)
+            small = ((basis - leading_basis).T @ first + basis.T @ rest).reshape(shape)
             if group.kernel != "one_case":
                 # The old origin is not a row, so near-collinear columns carry it far away.
-                large -= _origin(group, large + small)
+                large -= origin(group, large + small)
             products.append(large + small)
         return products
 
     @cached_property
-    def _errors(self) -> list[Floats]:
+    def errors(self) -> list[Floats]:
         """The error in `blocks`: the rounding of each subtraction, and of each written decimal."""
-        residuals = [residual(column) for column in self.columns]
+        residuals = [residual(column) for column in self._columns]
         errors = []
         for group in self.groups:
-            rows, origin = self._ends(group, self.columns)
-            rounded = rows - origin
-            back = rounded - rows
-            error = (rows - (rounded - back)) - (origin + back)  # Knuth's two-sum
+            rows, start = self._ends(group)
+            error = subtraction_error(rows, start)
             for j, lost in enumerate(residuals):
                 if lost is not None:
-                    values = self.columns[j].take(group.rows) * self._shrink[j]
-                    at_origin = (values == origin[j]).argmax(axis=0)[None]
+                    values = self._columns[j].take(group.rows) * self._shrink[j]
+                    at_origin = (values == start[j]).argmax(axis=0)[None]
                     lost = lost.take(group.rows) * self._shrink[j]
                     lost -= np.take_along_axis(lost, at_origin, axis=0)
                     error[j] += lost[-error.shape[1] :]
@@ -90,25 +120,42 @@ class WithinStratumDifferences:
             errors.append(error)
         return errors
 
-    def _ends(self, group: Group, columns: Sequence[Floats]) -> tuple[Floats, Floats]:
+    def _ends(self, group: Group) -> tuple[Floats, Floats]:
         """Return the two sides of the subtraction: a group's rows, and its strata's origins."""
-        values = np.empty((len(columns), *group.rows.shape))
-        for column, into, shrink in zip(columns, values, self._shrink, strict=True):
+        values = np.empty((len(self._columns), *group.rows.shape))
+        for column, into, shrink in zip(self._columns, values, self._shrink, strict=True):
             column.take(group.rows, out=into, mode="clip")
             if shrink != 1:
                 into *= shrink
         if group.kernel == "one_case":
             return values[:, 1:], values[:, :1]
-        return values, _origin(group, values)
+        return values, origin(group, values)
 
 
-def _origin(group: Group, values: Floats) -> Floats:
+def origin(group: Group, values: Floats) -> Floats:
     """Choose each column's origin as the median of three rows.
 
     An outlier as the origin would swamp the other differences.
     """
     a, b, c = (values[:, place, None] for place in (0, group.cases, group.cases - 1))
     return np.clip(c, np.minimum(a, b), np.maximum(a, b))
+
+
+def stretch_of(spread: Floats) -> Floats:
+    """Give the powers of two that bring these largest differences near 1."""
+    return np.ldexp(1.0, -np.maximum(np.frexp(spread)[1], -1000))
+
+
+def subtraction_error(a: Any, b: Any) -> Any:
+    """Compute what rounding takes from a − b, by Knuth's two-sum."""
+    rounded = a - b
+    back = rounded - a
+    return (a - (rounded - back)) - (b + back)
+
+
+def times(block: Block, basis: Floats) -> Floats:
+    """Combine a block's columns by a vector, or by each column of a matrix."""
+    return np.tensordot(basis.T, block, 1) if isinstance(block, np.ndarray) else block.times(basis)
 
 
 def between_rows(groups: list[Group], blocks: list[Floats]) -> list[Floats]:
@@ -122,11 +169,12 @@ def between_rows(groups: list[Group], blocks: list[Floats]) -> list[Floats]:
     ]
 
 
-def largest(blocks: list[Floats], columns: int) -> Floats:
+def largest(blocks: list[Block], columns: int) -> Floats:
     """Find each column's largest absolute value."""
     found = np.zeros(columns)
     for block in blocks:
-        np.maximum(found, np.abs(block).max(axis=(1, 2)), out=found)
+        own = np.abs(block).max(axis=(1, 2)) if isinstance(block, np.ndarray) else block.largest()
+        np.maximum(found, own, out=found)
     return found
 
 
@@ -136,7 +184,12 @@ def _orient(group: Group, block: Floats) -> None:
         block *= np.where(group.swapped, -1.0, 1.0)
 
 
-def _leading(matrix: Floats, bits: int) -> Floats:
-    """Round each column to a grid that leaves its largest entry this many bits."""
-    exponent = np.frexp(np.abs(matrix).max(axis=0))[1] - bits
+def exact_bits(terms: int) -> int:
+    """How many bits two factors may each have, for a sum of this many products to be exact."""
+    return (52 - terms.bit_length()) // 2
+
+
+def leading(matrix: Floats, bits: int, sizes: Floats | None = None) -> Floats:
+    """Round to a grid that leaves this many bits to `sizes`, or to each column's largest entry."""
+    exponent = np.frexp(np.abs(matrix).max(axis=0) if sizes is None else sizes)[1] - bits
     return np.ldexp(np.rint(np.ldexp(matrix, -exponent)), exponent)

@@ -11,9 +11,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from concordant.stats.conditional import fourier, newton, one_case, recursion, tied
-from concordant.stats.conditional.estimate import Estimate, whiten
+from concordant.stats.conditional.differences import times
+from concordant.stats.conditional.estimate import Estimate
 from concordant.stats.conditional.likelihood import Likelihood, Point
-from concordant.stats.conditional.rank import Rank, well_conditioned
+from concordant.stats.conditional.rank import Rank, well_conditioned, whiten
 from concordant.study.model import Floats
 
 _SKEWNESS = {
@@ -57,13 +58,13 @@ class Penalised(Likelihood):
         except np.linalg.LinAlgError:  # so far out that the information has vanished
             return point._replace(loglik=-math.inf, of_penalty=np.zeros(len(position)))
         # Where the information is the identity, the slope of its log determinant is its trace's.
-        inverse, whitened = np.linalg.inv(root), root.T @ position
+        inverse, whitened = newton.upper_inverse(root.T), root.T @ position
         slope = np.zeros(len(position))
         for group, block in zip(self.differences.groups, self.blocks, strict=True):
-            slope += _SKEWNESS[group.kernel](group, np.tensordot(inverse, block, 1), whitened)
+            slope += _SKEWNESS[group.kernel](group, times(block, inverse), whitened)
         slope = root @ slope / 2
         loglik = point.loglik + (np.log(root.diagonal()).sum() - self.log_unit)
-        return Point(position, loglik, point.gradient + slope, point.information, slope)
+        return point._replace(loglik=loglik, gradient=point.gradient + slope, of_penalty=slope)
 
     def fall(self, maximum: Floats, step: Floats, difference: float) -> float:
         return difference  # the information is not this function's curvature
@@ -74,7 +75,7 @@ def estimate(rank: Rank) -> Estimate:
     plain = rank.likelihood
     likelihood = Penalised.of(plain, rank.kept)
     point, converged = maximise(likelihood, likelihood.null, _MAX_STEPS)
-    if not well_conditioned(point.information):
+    if not well_conditioned(likelihood, point):
         plain, point = whiten(plain, point)
         likelihood = Penalised.of(plain, rank.kept)
         point, converged = maximise(likelihood, likelihood.at(point.position), _MAX_STEPS)

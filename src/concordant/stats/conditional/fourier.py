@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from concordant.stats.conditional.kernel import Contribution, weighted
+from concordant.stats.conditional.kernel import ByRow, Contribution, weighted
 from concordant.stats.conditional.layout import Group
 from concordant.study.model import Floats
 
@@ -87,11 +87,22 @@ def evaluate(group: Group, x: Floats, beta: Floats) -> Contribution:
     information += ((sums * node[:, None]) @ sums.transpose(0, 2, 1)).real
     gradient = (x @ (count * sign * flips)[:, :, None])[:, :, 0]
     surprise = np.maximum(log_odds, 0.0) + np.log1p(np.exp(-np.abs(log_odds)))
+
+    def by_row() -> ByRow:
+        """The same terms, with each place's log odds in the role of a column."""
+        each = (mass * skew * sign)[:, None] * versine[:, :, None]
+        each = (each + 1j * mass[:, None] * sine[:, :, None]) * np.sqrt(inverse)
+        each -= (node[:, None] @ each).real
+        roots, one = (each * np.sqrt(node)[:, :, None]).transpose(1, 2, 0), np.ones(len(node))
+        factors = [(root.real, one) for root in roots] + [(root.imag, -one) for root in roots[1:]]
+        return ByRow(-(count * sign * flips).T, within.T, factors)
+
     return Contribution(
         -weighted((count * surprise).sum(axis=1) + np.log(peak), group.weight).sum(),
         -weighted(gradient.T, group.weight).sum(axis=1),
         weighted(information.T, group.weight).sum(axis=2),
         flips.T,
+        by_row,
     )
 
 

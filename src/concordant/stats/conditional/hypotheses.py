@@ -9,10 +9,11 @@ import numpy as np
 from concordant.stats.classical.results import ChiSquared
 from concordant.stats.classical.tails import chi_squared_tail
 from concordant.stats.conditional import firth, newton, robust
-from concordant.stats.conditional.differences import between_rows
-from concordant.stats.conditional.estimate import Estimate, estimate, keep_columns, whiten
+from concordant.stats.conditional.differences import between_rows, times
+from concordant.stats.conditional.estimate import Estimate, estimate
 from concordant.stats.conditional.likelihood import Likelihood, Point
-from concordant.stats.conditional.rank import well_conditioned
+from concordant.stats.conditional.rank import well_conditioned, whiten
+from concordant.study.design_columns import Columns
 from concordant.study.model import Floats, Study
 
 # Log-likelihoods that differ by less than this share would lose their difference to rounding.
@@ -28,9 +29,7 @@ class TermTests:
     lr: ChiSquared
 
 
-def test_terms(
-    study: Study, columns: Sequence[Floats], fit: Estimate, tested: Sequence[int]
-) -> TermTests:
+def test_terms(study: Study, columns: Columns, fit: Estimate, tested: Sequence[int]) -> TermTests:
     """Test that the `tested` columns' coefficients are zero, by fitting again without them."""
     groups = fit.rank.likelihood.differences.groups
     others = [j for j in range(len(columns)) if j not in tested]
@@ -38,7 +37,7 @@ def test_terms(
     if any(fit.rank.partners.get(j) for j in others):
         # Of collinear columns it must be a tested one that goes, so those are put last.
         order = [*others, *tested]
-        columns = [columns[j] for j in order]
+        columns = columns.take(order)
         refit = estimate(study, groups, columns, order)
         if isinstance(fit.likelihood, firth.Penalised):
             refit = firth.estimate(refit.rank)
@@ -48,9 +47,7 @@ def test_terms(
         others = list(range(len(others)))
     whole, kept = fit.rank.likelihood, fit.rank.kept
     tested = [j for j in kept if j not in others]
-    reduced = estimate(
-        study, groups, keep_columns(columns, [j for j in kept if j in others]), order
-    )
+    reduced = estimate(study, groups, columns.only([j for j in kept if j in others]), order)
     by_score = by_ratio = chi_squared(math.nan, len(tested))
     if reduced.converged:
         by_ratio = likelihood_ratio(fit, reduced.likelihood, reduced.point, len(tested))
@@ -88,7 +85,7 @@ def wald_along(fit: Estimate, axes: Floats, standardised: Floats) -> ChiSquared:
 
 def score(likelihood: Likelihood, null: Point, df: int) -> ChiSquared:
     """Compute the score test at `null`, the estimate under the null hypothesis."""
-    if not well_conditioned(null.information):
+    if not well_conditioned(likelihood, null):
         likelihood, null = whiten(likelihood, null)
     return chi_squared(null.gradient @ newton.solve(likelihood, null, null.gradient, None), df)
 
@@ -116,11 +113,18 @@ def _same_position(source: Likelihood, point: Point, target: Likelihood) -> Floa
     """Find the position in `target` that gives each row the log odds that it has at `point`."""
     if not point.position.any():
         return np.zeros(target.basis.shape[1])
-    old, new = (
-        np.vstack(between_rows(of.differences.groups, of.blocks)) for of in (source, target)
-    )
-    axes, triangle = np.linalg.qr(new)
-    return np.linalg.solve(triangle, old @ point.position @ axes)
+    groups = target.differences.groups
+    log_odds = [times(block, point.position)[None] for block in source.blocks]
+    if target.differences.is_sparse:
+        from concordant.stats.conditional.sparse_algebra import centred_triangle
+
+        both = [block.followed_by(x) for block, x in zip(target.blocks, log_odds, strict=True)]
+        triangle = centred_triangle(groups, both)
+    else:
+        both = [np.concatenate(each) for each in zip(target.blocks, log_odds, strict=True)]
+        triangle = np.linalg.qr(np.vstack(between_rows(groups, both)), mode="r")
+    width = target.basis.shape[1]
+    return np.linalg.solve(triangle[:width, :width], triangle[:width, width])
 
 
 def chi_squared(statistic: float, df: int) -> ChiSquared:

@@ -9,12 +9,24 @@ cases to controls and as many controls to cases. When the observed subset is nea
 flip is rare, so the gradient and the information are sums of small terms and do not cancel.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from concordant.stats.conditional.layout import Group
 from concordant.study.model import Floats
+
+
+class ByRow(NamedTuple):
+    """The derivatives in each place's log odds, before the strata's weights.
+
+    A stratum's information is the diagonal, plus each factor's outer product times its weight.
+    """
+
+    slope: Floats
+    diagonal: Floats
+    factors: list[tuple[Floats, Floats]]  # (places, strata), with a weight for each stratum
 
 
 class Contribution(NamedTuple):
@@ -24,6 +36,11 @@ class Contribution(NamedTuple):
     gradient: Floats
     information: Floats
     flips: Floats  # (places, strata): the chance that one subject there has the other label
+    by_row: Callable[[], ByRow] | None = None  # only sparse columns need it
+    gross: Floats | float = 0.0  # as in `Point`
+
+
+Evaluator = Callable[[Group, Floats, Floats], Contribution]
 
 
 def weighted(values: Floats, weights: Floats | None) -> Floats:

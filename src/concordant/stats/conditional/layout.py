@@ -51,6 +51,11 @@ class Group:
         return self.rows.shape[1] if self.repeats is None else int(self.repeats.sum())
 
     @property
+    def is_real(self) -> Flags:
+        """Marks the places that are not padding."""
+        return np.ones(self.rows.shape, dtype=bool) if self.count is None else self.count > 0
+
+    @property
     def subjects(self) -> int:
         if self.count is None:
             return len(self.rows) * self.strata

@@ -1,5 +1,6 @@
 """The conditional log-likelihood, summed over groups of strata."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -7,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from concordant.stats.conditional import fourier, kernel, one_case, recursion, tied
-from concordant.stats.conditional.differences import WithinStratumDifferences, largest
-from concordant.stats.conditional.layout import Group
+from concordant.stats.conditional.differences import Block, Differences, largest
+from concordant.stats.conditional.layout import Flags, Group
 from concordant.study.model import Floats
 
 _MAX_INTEGRATED_REACH = 2.0  # in log odds
 _FEW_ROWS, _MANY_SUBJECTS_PER_ROW = 1_000, 20
-KERNELS = {
+KERNELS: dict[str, kernel.Evaluator] = {
     "one_case": one_case.evaluate,
     "recursion": recursion.evaluate,
     "fourier": fourier.evaluate,
@@ -29,6 +30,8 @@ class Point(NamedTuple):
     gradient: Floats
     information: Floats
     of_penalty: Floats | float = 0.0  # the part of the gradient that a penalty gives
+    # For sparse columns, the information's diagonal before the strata's means are taken out.
+    gross: Floats | float = 0.0
 
 
 @dataclass(frozen=True)
@@ -40,14 +43,16 @@ class Likelihood:
     `blocks` hold the differences times `basis`.
     """
 
-    differences: WithinStratumDifferences
+    differences: Differences
     basis: Floats
-    blocks: list[Floats]
+    blocks: list[Block]
 
     @classmethod
-    def in_basis(cls, differences: WithinStratumDifferences, basis: Floats) -> "Likelihood":
+    def in_basis(
+        cls, differences: Differences, basis: Floats, dense: Flags | None = None
+    ) -> "Likelihood":
         """Make the likelihood whose coordinates are the columns of `basis`."""
-        return cls(differences, basis, differences.combined(basis))
+        return cls(differences, basis, differences.combined(basis, dense))
 
     @cached_property
     def null(self) -> Point:
@@ -56,12 +61,24 @@ class Likelihood:
 
     @cached_property
     def design_information(self) -> Floats:
-        """The information where all log odds are equal. Unlike at `null`, no offset flattens it."""
+        return self.design_point.information
+
+    @cached_property
+    def design_point(self) -> Point:
+        """The point where all log odds are equal. Unlike at `null`, no offset flattens it."""
         groups = self.differences.groups
         if not groups or groups[0].offset is None:
-            return self.null.information
+            return self.null
         plain = [replace(group, offset=None) for group in groups]
-        return self._sum(plain, np.zeros(self.basis.shape[1])).information
+        return self._sum(plain, np.zeros(self.basis.shape[1]))
+
+    @cached_property
+    def dense(self) -> Flags:
+        """Marks the coordinates whose columns are stored in full."""
+        at = self.blocks[0].at if self.differences.is_sparse else slice(None)
+        marked = np.zeros(self.basis.shape[1], dtype=bool)
+        marked[at] = True
+        return marked
 
     def at(self, position: Floats) -> Point:
         """Compute the log-likelihood and its derivatives at a position."""
@@ -70,18 +87,27 @@ class Likelihood:
     def _sum(self, groups: list[Group], position: Floats) -> Point:
         width = len(position)
         loglik, gradient, information = 0.0, np.zeros(width), np.zeros((width, width))
+        gross: Floats | float = 0.0
         at_zero = not position.any()
         beta: Floats = position.astype(self._precision)
         for group, block in zip(groups, self.blocks, strict=True):
-            x = block.astype(beta.dtype, copy=False)
-            if at_zero and kernel.has_closed_form(group):
-                part = kernel.evaluate_at_zero(group, x)
+            if self.differences.is_sparse:
+                part = block.evaluate(KERNELS, group, beta)
+            elif at_zero and kernel.has_closed_form(group):
+                part = kernel.evaluate_at_zero(group, block.astype(beta.dtype, copy=False))
             else:
-                part = KERNELS[group.kernel](group, x, beta)
+                part = KERNELS[group.kernel](group, block.astype(beta.dtype, copy=False), beta)
             loglik += part.loglik
             gradient = gradient + part.gradient
             information += part.information
-        return Point(position, loglik, gradient.astype(float), information)
+            gross += part.gross
+        return Point(position, loglik, gradient.astype(float), information, gross=gross)
+
+    def arguments(self, position: Floats) -> Iterator[tuple[Group, Floats, Floats]]:
+        """Yield what each group's kernel needs to find the log odds at a position."""
+        for group, block in zip(self.differences.groups, self.blocks, strict=True):
+            is_sparse = self.differences.is_sparse
+            yield block.absorbed(group, position) if is_sparse else (group, block, position)
 
     def fall(self, maximum: Floats, step: Floats, difference: float) -> float:
         """Compute how far the log-likelihood falls over a step from its maximum.
@@ -99,13 +125,16 @@ class Likelihood:
 
     def reach(self, step: Floats) -> float:
         """Bound how far a step moves any row's log odds, relative to its stratum's origin."""
-        return float(np.abs(step) @ self._spread)
+        if not self.differences.is_sparse:
+            return float(np.abs(step) @ self._spread)
+        moves = np.abs(step) * self._spread
+        return float(moves[self.dense].sum() + np.sort(moves[~self.dense])[-self._filled :].sum())
 
     def fitted(self, position: Floats, label: Floats) -> Floats:
         """Compute each row's chance of being a case. A row that takes no part keeps its label."""
         chances = label.copy()
-        for group, block in zip(self.differences.groups, self.blocks, strict=True):
-            flips = KERNELS[group.kernel](group, block, position).flips
+        for group, x, beta in self.arguments(position):
+            flips = KERNELS[group.kernel](group, x, beta).flips
             count = np.ones(group.rows.shape) if group.count is None else group.count
             if group.kernel == "one_case":
                 flips = np.vstack([(flips * count[1:]).sum(axis=0), flips])
@@ -126,11 +155,13 @@ class Likelihood:
         """
         groups = self.differences.groups
         rows, subjects = sum(g.rows.size for g in groups), sum(g.subjects for g in groups)
-        return (
-            np.longdouble
-            if rows <= _FEW_ROWS and subjects > _MANY_SUBJECTS_PER_ROW * rows
-            else np.float64
-        )
+        is_few = rows <= _FEW_ROWS and not self.differences.is_sparse
+        return np.longdouble if is_few and subjects > _MANY_SUBJECTS_PER_ROW * rows else np.float64
+
+    @cached_property
+    def _filled(self) -> int:
+        """The most sparse columns that one row has values in."""
+        return max(int(np.diff(block.sparse.indptr).max(initial=1)) for block in self.blocks)
 
     @cached_property
     def _spread(self) -> Floats:

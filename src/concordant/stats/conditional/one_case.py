@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from concordant.stats.conditional.kernel import Contribution, log_odds, weighted
+from concordant.stats.conditional.kernel import ByRow, Contribution, log_odds, weighted
 from concordant.stats.conditional.layout import Group
 from concordant.study.model import Floats
 
@@ -30,6 +30,7 @@ def evaluate(group: Group, x: Floats, beta: Floats) -> Contribution:
         -weighted(mean, group.weight).sum(axis=1),
         flat @ flat.T + (mean * weighted(case / total, group.weight)) @ mean.T,
         chance if group.count is None else chance / np.maximum(group.count[1:], 1.0),
+        lambda: ByRow(-chance, chance, [(chance, np.full(len(total), -1.0))]),
     )
 
 
@@ -59,9 +60,11 @@ def _pairs(x: Floats, eta: Floats, weight: Floats | None) -> Contribution:
     likelier = 1 / (1 + odds)
     top = np.maximum(eta, 0.0)
     chance = np.exp(eta - top) * likelier
+    variance = odds * likelier * likelier
     return Contribution(
         -weighted(top + np.log1p(odds), weight).sum(),
         -(x @ weighted(chance, weight)),
-        (x * weighted(odds * likelier * likelier, weight)) @ x.T,
+        (x * weighted(variance, weight)) @ x.T,
         chance[None],
+        lambda: ByRow(-chance[None], variance[None], []),
     )

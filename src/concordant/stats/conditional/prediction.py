@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,10 +42,23 @@ def log_odds(rows: Study, coef: Floats) -> Floats:
         return apart
 
     total = np.zeros(rows.rows) if offset is None else within(offset)
-    for column, value in zip(design.columns, coef, strict=True):
-        if not math.isnan(value):
-            total += value * within(column)
+    columns, known = design.columns, np.where(np.isnan(coef), 0.0, coef)
+    for j, column in columns.dense.items():
+        if known[j]:
+            total += known[j] * within(column)
+    if (sparse := columns.sparse) is not None:
+        apart = _less_one_row(rows, sparse)
+        if (lost := residual(sparse.data)) is not None:
+            errors = sparse.copy()
+            errors.data = lost
+            apart += _less_one_row(rows, errors)
+        total += apart @ known
     return total
+
+
+def _less_one_row(rows: Study, matrix: Any) -> Any:
+    """Subtract from each row of a dense or sparse matrix one fixed row of its stratum."""
+    return matrix - matrix[rows.by_stratum(np.arange(rows.rows))[rows.stratum]]
 
 
 def undetermined(fitted: Study, new: Study, coef: Floats) -> NDArray[np.bool_]:
@@ -57,24 +70,32 @@ def undetermined(fitted: Study, new: Study, coef: Floats) -> NDArray[np.bool_]:
     if not unknown.any():
         return np.zeros(new.rows, dtype=bool)
 
-    def within(rows: Study) -> Floats:
-        columns = design_matrix(rows).columns
-        return np.column_stack([each - rows.by_stratum(each)[rows.stratum] for each in columns])
-
+    design = design_matrix(new)
     informative = np.isin(fitted.stratum, fitted.stratum[fitted.varies(fitted.label)])
-    before, now = within(fitted)[informative], within(new)
-    scale = np.abs(before).max(axis=0, initial=0)
-    before, now = (each / np.where(scale > 0, scale, 1) for each in (before, now))
-    relation = np.linalg.lstsq(before[:, ~unknown], before[:, unknown], rcond=None)[0]
-    rounding, departure = (
-        np.abs(each[:, unknown] - each[:, ~unknown] @ relation) for each in (before, now)
-    )
-    allowed = _MAX_DEPARTURE * rounding.max(axis=0, initial=0) + 1e-9 * np.abs(now[:, unknown])
-    departs = departure > allowed + 1e-9 * (scale[unknown] > 0)
-    for name in np.array(design_matrix(new).names)[unknown][departs.any(axis=0)]:
-        message = f"{name} has no estimate, so the sets that depend on it have no prediction"
-        warnings.warn(message, NotEstimableWarning, stacklevel=3)
-    return np.isin(new.stratum, new.stratum[departs.any(axis=1)])
+    before = _less_one_row(fitted, design_matrix(fitted).columns.matrix())[informative]
+    now, root = _less_one_row(new, design.columns.matrix()), before
+    if not isinstance(before, np.ndarray):
+        from concordant.stats.conditional.sparse_algebra import triangle_of
+
+        root = triangle_of(before)
+    lengths = np.hypot.reduce(root, axis=0, initial=0.0)
+    units = np.where(lengths > 0, lengths, 1)
+    recipes = np.eye(len(coef))[:, unknown]
+    scaled = root / units
+    recipes[~unknown] = -np.linalg.lstsq(scaled[:, ~unknown], scaled[:, unknown], rcond=None)[0]
+    depends = np.zeros(new.rows, dtype=bool)
+    for j, recipe in zip(
+        np.flatnonzero(unknown), recipes.T * units[unknown, None] / units, strict=True
+    ):
+        own = np.eye(1, len(coef), j)[0]
+        rounding, size = (np.abs(before @ each).max(initial=0) for each in (recipe, own))
+        allowed = _MAX_DEPARTURE * rounding + 1e-9 * (np.abs(now @ own) + size)
+        if (departs := np.abs(now @ recipe) > allowed).any():
+            name = design.names[j]
+            message = f"{name} has no estimate, so the sets that depend on it have no prediction"
+            warnings.warn(message, NotEstimableWarning, stacklevel=3)
+        depends |= departs
+    return np.isin(new.stratum, new.stratum[depends])
 
 
 def chances(rows: Study, coef: Floats) -> Floats:

@@ -1,16 +1,16 @@
 """Profile-likelihood limits."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
 from concordant.stats.conditional import firth, newton
-from concordant.stats.conditional.cone import Cone, Undecided
-from concordant.stats.conditional.differences import WithinStratumDifferences
-from concordant.stats.conditional.estimate import Estimate, keep_columns, unseparated_groups
+from concordant.stats.conditional.cone import Undecided
+from concordant.stats.conditional.differences import Differences
+from concordant.stats.conditional.estimate import Estimate, separation
 from concordant.stats.conditional.likelihood import Likelihood, Point
 from concordant.stats.conditional.rank import independent
+from concordant.study.design_columns import Columns
 from concordant.study.model import Floats, Study
 
 _MAX_STEPS, _MAX_INNER_STEPS = 200, 100
@@ -21,7 +21,7 @@ _LARGE_LOGLIK = 100.0
 
 
 def confidence_limit(
-    study: Study, columns: Sequence[Floats], fit: Estimate, column: int, side: int, quantile: float
+    study: Study, columns: Columns, fit: Estimate, column: int, side: int, quantile: float
 ) -> float:
     """Find the lower (side −1) or upper (side 1) profile limit of one coefficient.
 
@@ -55,17 +55,15 @@ def confidence_limit(
 
 
 def _likelihood_with_fixed(
-    study: Study, columns: Sequence[Floats], fit: Estimate, column: int
+    study: Study, columns: Columns, fit: Estimate, column: int
 ) -> Likelihood:
     """Return the likelihood that remains when every coefficient but this one may diverge."""
     groups = fit.rank.likelihood.differences.groups
     if others := [j for j in fit.rank.kept if j != column]:
-        rank = independent(WithinStratumDifferences(groups, keep_columns(columns, others)))
-        groups = unseparated_groups(study, groups, Cone(rank))
-    left = independent(
-        WithinStratumDifferences(groups, keep_columns(columns, fit.rank.kept))
-    ).likelihood
-    return Likelihood.in_basis(left.differences, left.basis)
+        rank = independent(Differences.of(groups, columns.only(others)))
+        groups = separation(study, rank)[1]
+    left = independent(Differences.of(groups, columns.only(fit.rank.kept))).likelihood
+    return Likelihood.in_basis(left.differences, left.basis, left.dense)
 
 
 def _outermost_crossing(

@@ -5,12 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from concordant.stats import aliasing
-from concordant.stats.conditional.differences import WithinStratumDifferences, between_rows
-from concordant.stats.conditional.likelihood import Likelihood
+from concordant.stats.conditional import newton
+from concordant.stats.conditional.differences import Differences, between_rows
+from concordant.stats.conditional.likelihood import Likelihood, Point
 from concordant.study.model import Floats
 
 # Working with the information loses this factor; past it, the columns are made orthogonal first.
 _MAX_INFLATION = 16.0
+# With a large factor, more is usual and costs more to remove.
+_MAX_SPARSE_INFLATION, _MAX_SPARSE_ROUNDS = 64.0, 6
+_MAX_UNALIASED_INFLATION = 1e4  # aliasing takes 1 / aliasing.MAX_SHARE²
 # A column this much larger than its differences may be a constant, but for rounding.
 _MAX_OFFSET = 1e9
 
@@ -21,66 +25,130 @@ class Rank(NamedTuple):
     partners: dict[int, list[int]]  # each other column -> the kept ones that determine it
 
 
-def independent(
-    differences: WithinStratumDifferences, inputs: aliasing.Inputs | None = None
-) -> Rank:
+def independent(differences: Differences, inputs: aliasing.Inputs | None = None) -> Rank:
     """Find the columns that are not aliased. With `inputs`, the file's rounding counts too."""
-    identity = np.eye(len(differences.scale))
+    identity, is_sparse = np.eye(len(differences.scale)), differences.is_sparse
     varying = np.flatnonzero(differences.spread).tolist()
-    constant: dict[int, list[int]] = {j: [] for j in range(len(identity)) if j not in varying}
+    constant: dict[int, list[int]] = {
+        j: [] for j, spread in enumerate(differences.spread.tolist()) if not spread
+    }
     blocks = differences.as_written() if differences.has_large_offset() else differences.blocks
     if constant:
-        blocks = [block[varying] for block in blocks]
-    plain = Likelihood(differences, identity[:, varying], blocks)
-    if well_conditioned(plain.design_information) and (differences.size < _MAX_OFFSET).all():
-        return Rank(plain, varying, constant)
-    flats = between_rows(differences.groups, differences.as_written())
-    triangle = _triangle(flats)
+        blocks = [block.take(varying, axis=0) for block in blocks]
+    plain = Likelihood(differences, identity[:, varying] if constant else identity, blocks)
+    is_sound = well_conditioned(plain, plain.design_point)
+    if (differences.size < _MAX_OFFSET).all():
+        if is_sound:
+            return Rank(plain, varying, constant)
+        if is_sparse and _inflation(plain.design_point) < _MAX_UNALIASED_INFLATION:
+            return Rank(_conditioned(plain), varying, constant)
+    if is_sparse:
+        triangle = centred_triangle(differences)
+    else:
+        triangle = _triangle(between_rows(differences.groups, differences.as_written()))
     sizes = differences.size * np.sqrt(sum(group.rows.size for group in differences.groups))
-    sizes[[aliasing.is_exact(column) for column in differences.columns]] = 0.0
+    sizes[[aliasing.is_exact(differences.columns.stored(j)[1]) for j in range(len(sizes))]] = 0.0
     aliases = constant
     if aliasing.is_doubtful(
         triangle[:, varying], np.linalg.norm(triangle[:, varying], axis=0), sizes[varying]
     ):
-        aliases = _aliases(differences, flats, inputs)
-    if aliases == constant and well_conditioned(plain.design_information):
+        centred = triangle if is_sparse else centred_triangle(differences)
+        aliases = _rounding(differences, inputs).aliases(centred, np.linalg.norm(centred, axis=0))
+    if aliases == constant and is_sound:
         return Rank(plain, varying, constant)
-    _, basis = aliasing.eliminate(triangle, lambda j, *_: np.inf if j in aliases else 0.0)
     kept = [j for j in varying if j not in aliases]
-    return Rank(Likelihood.in_basis(differences, basis), kept, aliases)
+    if is_sparse:
+        blocks = [block.take(kept, axis=0) for block in differences.as_written()]
+        return Rank(_conditioned(Likelihood(differences, identity[:, kept], blocks)), kept, aliases)
+    return Rank(Likelihood.in_basis(differences, orthonormal(triangle, kept)), kept, aliases)
 
 
-def well_conditioned(information: Floats) -> bool:
-    """Whether every variance inflation factor is modest."""
-    if len(information) < 2:
-        return bool((information > 0).all())
+def orthonormal(triangle: Floats, kept: list[int]) -> Floats:
+    """Give the combinations of some columns that are orthonormal, from the R factor of all."""
+    wanted = set(kept)
+    return aliasing.eliminate(triangle, lambda j, *_: 0.0 if j in wanted else np.inf)[1]
+
+
+def well_conditioned(likelihood: Likelihood, point: Point) -> bool:
+    """Whether every variance inflation factor at this point is modest."""
+    is_sparse = likelihood.differences.is_sparse
+    return _inflation(point) < (_MAX_SPARSE_INFLATION if is_sparse else _MAX_INFLATION)
+
+
+def whiten(likelihood: Likelihood, point: Point) -> tuple[Likelihood, Point]:
+    """Change to coordinates in which the information at this point is the identity.
+
+    With sparse columns, it is only made well conditioned.
+    """
+    if not likelihood.differences.is_sparse:
+        root = newton.inverse_root(point.information, likelihood.design_information)
+        changed = Likelihood.in_basis(likelihood.differences, likelihood.basis @ root)
+    elif well_conditioned(likelihood, point):
+        return likelihood, point
+    else:
+        changed, root = _improved(likelihood, point)
+    return changed, changed.at(np.linalg.solve(root, point.position))
+
+
+def _improved(likelihood: Likelihood, point: Point) -> tuple[Likelihood, Floats]:
+    """Give sparse columns better coordinates, and return the change too."""
+    from concordant.stats.conditional.sparse_algebra import better_basis
+
+    change, dense = better_basis(
+        point.information, np.asarray(point.gross), likelihood.dense, _MAX_SPARSE_INFLATION
+    )
+    return Likelihood.in_basis(likelihood.differences, likelihood.basis @ change, dense), change
+
+
+def _conditioned(likelihood: Likelihood) -> Likelihood:
+    for _ in range(_MAX_SPARSE_ROUNDS):
+        if well_conditioned(likelihood, likelihood.design_point):
+            break
+        likelihood = _improved(likelihood, likelihood.design_point)[0]
+    return likelihood
+
+
+def _inflation(point: Point) -> float:
+    """Find the largest variance inflation factor: what working with the information loses."""
+    information = point.information
+    if len(information) < 2 and isinstance(point.gross, float):
+        return 1.0 if (information > 0).all() else np.inf
     try:
-        inverse = np.linalg.inv(np.linalg.cholesky(information))
+        root = newton.upper_inverse(np.linalg.cholesky(information).T)
     except np.linalg.LinAlgError:
-        return False
-    return bool(((inverse * inverse).sum(axis=0) * information.diagonal()).max() < _MAX_INFLATION)
+        return np.inf
+    sums = np.maximum(information.diagonal(), point.gross)
+    return float(((root * root).sum(axis=1) * sums).max(initial=1.0))
 
 
-def _aliases(
-    differences: WithinStratumDifferences, flats: list[Floats], inputs: aliasing.Inputs | None
-) -> aliasing.Aliases:
-    """Apply the rule for aliasing to the rows of the informative strata, each taken once."""
-    centred, rows, strata, first = [], [], [], 0
-    for group, flat in zip(differences.groups, flats, strict=True):
-        block = flat.reshape(-1, group.rows.shape[1], flat.shape[1])
+def centred_triangle(differences: Differences) -> Floats:
+    """The R factor of the columns less their strata's means, with each row taken once."""
+    groups, blocks = differences.groups, differences.as_written()
+    if differences.is_sparse:
+        from concordant.stats.conditional import sparse_algebra
+
+        return sparse_algebra.centred_triangle(groups, blocks)
+    centred = []
+    for group, flat in zip(groups, between_rows(groups, blocks), strict=True):
+        block, real = flat.reshape(-1, group.rows.shape[1], flat.shape[1]), group.is_real
         if group.kernel == "one_case":
             block = np.pad(block, ((1, 0), (0, 0), (0, 0)))
-        real = np.ones(group.rows.shape, bool) if group.count is None else group.count > 0
         centred.append((block - block.mean(axis=0, where=real[:, :, None]))[real])
+    return _triangle(centred)
+
+
+def _rounding(differences: Differences, inputs: aliasing.Inputs | None) -> aliasing.Rounding:
+    """Set up the rule for aliasing on the rows of the informative strata."""
+    rows, strata, first = [], [], 0
+    for group in differences.groups:
+        real = group.is_real
         rows.append(group.rows[real])
         strata.append(first + np.nonzero(real)[1])
         first += real.shape[1]
-    shift = np.frexp(differences.scale)[1] - 1
-    rounding = aliasing.Rounding(
+    shift = np.frexp(differences.scale)[1].astype(np.int64) - 1
+    return aliasing.Rounding(
         differences.columns, shift, np.concatenate(rows), np.concatenate(strata), inputs
     )
-    triangle = _triangle(centred)
-    return rounding.aliases(triangle, np.linalg.norm(triangle, axis=0))
 
 
 def _triangle(pieces: list[Floats]) -> Floats:

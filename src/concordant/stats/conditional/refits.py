@@ -9,8 +9,11 @@ import numpy as np
 from concordant.errors import InputError
 from concordant.stats.classical.results import ChiSquared
 from concordant.stats.conditional import hypotheses
+from concordant.stats.conditional.differences import Differences
+from concordant.stats.conditional.rank import centred_triangle
 from concordant.study.design import offset_of
-from concordant.study.model import Floats, Study
+from concordant.study.design_columns import Columns
+from concordant.study.model import Study
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,27 +71,21 @@ def _require_same_rows(a: Study, b: Study) -> None:
 
 def _require_nested(small: "ClogitResult", large: "ClogitResult") -> bool:
     """Raise InputError unless the larger model holds the smaller. Say if their offsets agree."""
-    study = large.study
-    used = np.zeros(study.rows, dtype=bool)
-    for group in large._fit.rank.likelihood.differences.groups:
-        used[group.rows] = True
-
-    def within(column: Floats) -> Floats:
-        differences = (column - study.by_stratum(column)[study.stratum])[used]
-        return np.asarray(differences / (np.abs(differences).max(initial=0) or 1))
-
+    study, groups = large.study, large._fit.rank.likelihood.differences.groups
+    if not groups:
+        return True
     ours, theirs = (
         np.zeros(study.rows) if o is None else o for o in map(offset_of, (small.study, study))
     )
-    inner = {small.terms[j]: small._design.columns[j] for j in small._fit.rank.kept}
-    inner["the offset"] = ours - theirs
-    outer = np.array([within(large._design.columns[j]) for j in large._fit.rank.kept])
-    axes = np.linalg.qr(outer.reshape(len(outer), int(used.sum())).T)[0]
-    for name, column in inner.items():
-        column = within(column)
-        if np.linalg.norm(column - axes @ (column @ axes)) > _OUTSIDE * np.linalg.norm(column):
-            raise InputError(f"the fits are not nested: the larger model does not hold {name}")
-    return not within(ours - theirs).any()
+    outer, inner = (fit._design.columns.take(fit._fit.rank.kept) for fit in (large, small))
+    columns = outer.followed_by(inner).followed_by(Columns.of([ours - theirs]))
+    differences = Differences.of(groups, columns)
+    triangle = centred_triangle(differences)[:, len(outer) :]
+    left, lengths = (np.linalg.norm(part, axis=0) for part in (triangle[len(outer) :], triangle))
+    names = [*(small.terms[j] for j in small._fit.rank.kept), "the offset"]
+    for j in np.flatnonzero(left > _OUTSIDE * lengths):
+        raise InputError(f"the fits are not nested: the larger model does not hold {names[j]}")
+    return not differences.spread[-1]
 
 
 def odds_ratio_table(fit: "ClogitResult", alpha: float) -> "pd.DataFrame":
@@ -100,8 +97,10 @@ def odds_ratio_table(fit: "ClogitResult", alpha: float) -> "pd.DataFrame":
     study, design = fit.study, fit._design
     adjusted, rows = _ratios(fit, alpha), {}
 
-    def counts(holds: Any) -> list[int]:
-        return [int(study.subjects @ (holds & side)) for side in (study.label, ~study.label)]
+    subjects = study.subjects * np.array([study.label, ~study.label])
+
+    def counts(holds: Any, among: Any = slice(None)) -> list[int]:
+        return [int(side[among] @ holds) for side in subjects]
 
     for position, term in enumerate(study.formula.terms):
         crude: dict[str, list[float]] = {}
@@ -120,9 +119,10 @@ def odds_ratio_table(fit: "ClogitResult", alpha: float) -> "pd.DataFrame":
                     *[1, np.nan, np.nan, np.nan] * 2,
                 ]
         for j in (j for j, of in enumerate(design.term_of) if of == position):
-            name, column = design.names[j], design.columns[j]
-            holds = column == 1 if np.isin(column, (0, 1)).all() else True
-            rows[name] = [*counts(holds), *crude.get(name, [np.nan] * 4), *adjusted[name]]
+            name, (among, values) = design.names[j], design.columns.stored(j)
+            is_flag = ((values == 0) | (values == 1)).all()
+            own = counts(values == 1, among) if is_flag else subjects.sum(axis=1).tolist()
+            rows[name] = [*own, *crude.get(name, [np.nan] * 4), *adjusted[name]]
     ratios = [
         f"{a}_{b}" for a in ("crude", "adjusted") for b in ("odds_ratio", "ci_low", "ci_high", "se")
     ]

@@ -108,10 +108,11 @@ class ClogitResult:
         that of one copy of a counted stratum. It is NaN for a coefficient that is not finite.
         """
         differences, finite = self._fit.likelihood.differences, self._fit.finite
-        columns = [block[finite] for block in differences.as_written()]
+        columns = [block.take(finite, axis=0) for block in differences.as_written()]
         scores = np.full((self.study.strata, len(self.terms)), np.nan)
-        scores[:, finite] = robust.stratum_scores(self.study, self._fit, columns)
-        return scores / differences.scale
+        scores[:, finite] = robust.stratum_scores(self.study, self._fit, columns, len(finite))
+        scores /= differences.scale
+        return scores
 
     @property
     def z(self) -> Floats:
@@ -206,15 +207,17 @@ class ClogitResult:
         self._require_finite("measures of influence")
         if self.firth:
             raise InputError("influence is not defined here for a fit with Firth's penalty")
-        finite, study = self._fit.finite, self.study
-        root = (
-            self._fit.naive_loadings(finite) * self._fit.likelihood.differences.scale[finite, None]
-        )
-        dfbeta = np.full((study.strata, len(self.terms)), np.nan)
-        dfbeta[:, finite] = self.stratum_scores[:, finite] @ root @ root.T
+        fit, study = self._fit, self.study
+        # In working coordinates, where the scores of nearly collinear columns do not cancel.
+        scores = robust.stratum_scores(study, fit, fit.likelihood.blocks, len(fit.covariance_root))
+        covariance = np.full((len(fit.covariance_root), len(self.terms)), np.nan)
+        covariance[:, fit.finite] = fit.covariance_root @ fit.naive_loadings(fit.finite).T
+        dfbeta = scores @ (covariance * fit.likelihood.differences.scale)
+        dfbeta[:, np.isnan(self.coef)] = np.nan
         ids = pd.MultiIndex.from_arrays(list(study.stratum_ids), names=list(study.formula.strata))
         index = ids if ids.nlevels > 1 else ids.get_level_values(0)
-        return pd.DataFrame(dfbeta / (self.se if standardised else 1), index, list(self.terms))
+        dfbeta /= self.se if standardised else 1
+        return pd.DataFrame(dfbeta, index, list(self.terms), copy=False)
 
     def t_test(self, contrast: Any) -> ContrastResult:
         """Estimate and test sums of coefficients, like statsmodels' `t_test` or Stata's `lincom`.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from concordant.stats.conditional.kernel import Contribution, log_odds, weighted
+from concordant.stats.conditional.kernel import ByRow, Contribution, log_odds, weighted
 from concordant.stats.conditional.layout import Group
 from concordant.study.model import Floats, Integers, Study
 
@@ -115,7 +115,18 @@ def evaluate(group: Group, x: Floats, beta: Floats) -> Contribution:
         weighted(gradient, group.weight).sum(axis=1),
         flat @ flat.T + (gap * weighted(draws.ab, group.weight)) @ gap.T,
         flips,
+        lambda: _by_row(draws),
     )
+
+
+def _by_row(draws: _Draws) -> ByRow:
+    k, slope = len(draws.observed), -draws.expected
+    slope[:k] += draws.observed
+    cases, controls = draws.share.copy(), draws.share.copy()
+    cases[k:], controls[:k] = 0.0, 0.0
+    b = draws.expected[:k].sum(axis=0)
+    factors = [(cases, -b), (controls, -draws.a), (controls - cases, draws.ab)]
+    return ByRow(slope, draws.expected, factors)
 
 
 def row_scores(group: Group, x: Floats, beta: Floats, of: Floats) -> Floats:
