@@ -11,22 +11,17 @@ if (wants("approximate_odds_ratio")) {
 }
 
 paired <- all(colSums(tables$counts, dims = 2) == 2)
-mid_p <- NULL
 if (paired) {
   b <- sum(tables$counts[1, 1, ] * tables$copies)
   n <- sum(tables$copies)
   pairs <- matrix(c(0, n - b, b, 0), 2)
   exact <- function(...) attempt(exact2x2::exact2x2(pairs, paired = TRUE, conf.level = level, ...))
-  mid_p <- exact(midp = TRUE)
   observed <- dbinom(b, n, 0.5)
-  score <- mcnemar.test(pairs, correct = FALSE)
 } else {
   counts <- two_or_more(every_stratum(tables))
-  score <- attempt(mantelhaen.test(counts, correct = FALSE))
   if (sum(tables$copies) == 1) {
     one <- counts[, , 1]
     exact <- function(...) attempt(fisher.test(one, conf.level = level, ...))
-    mid_p <- attempt(exact2x2::exact2x2(one, midp = TRUE, conf.level = level))
     observed <- dhyper(one[1, 1], sum(one[, 1]), sum(one[, 2]), sum(one[1, ]))
   } else {
     margins <- rbind(colSums(counts), counts[, 1, ] + counts[, 2, ])
@@ -48,11 +43,13 @@ derived(
 )
 greater <- exact(alternative = "greater")$p.value
 less <- exact(alternative = "less")$p.value
+score <- if (paired) mcnemar.test(pairs, correct = FALSE) else attempt(mantelhaen.test(counts, correct = FALSE))
 routine(p_value = test$p.value, p_greater = greater, p_less = less, score = score$statistic)
 derived(central_p_value = if (length(less)) min(1, 2 * greater, 2 * less))
 
 no_routine("median_unbiased_odds_ratio", "score_p_value", "sas_score_mid_p_value")
 if (paired || sum(tables$copies) == 1) {
+  mid_p <- if (paired) exact(midp = TRUE) else attempt(exact2x2::exact2x2(one, midp = TRUE, conf.level = level))
   limits <- mid_p$conf.int
   routine(table_probability = observed, mid_p_value = mid_p$p.value)
   routine(mid_p_ci_low = limits[1], mid_p_ci_high = limits[2], .tolerance = solver_error(limits))

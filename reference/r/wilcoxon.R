@@ -11,6 +11,15 @@ coin_p_value <- function(test) if (!is.null(test)) coin::pvalue(test)
 d <- signif(pairs$first - pairs$second, min(digits, 22))
 n <- sum(d != 0)
 
+if (wants("p_value")) {
+  exact <- function(side) {
+    if (n == length(d) && !anyDuplicated(abs(d))) return(by_stats(exact = TRUE, alternative = side)$p.value)
+    coin_p_value(by_coin(d[d != 0], distribution = "exact", alternative = side))
+  }
+  p_value <- exact("two.sided")
+  routine(p_value = p_value, p_greater = exact("greater"), p_less = exact("less"))
+}
+
 normal <- by_stats(exact = FALSE, correct = FALSE)
 v <- normal$statistic
 centered <- v - n * (n + 1) / 4
@@ -21,15 +30,6 @@ routine(
 )
 derived(smaller_rank_sum = min(v, n * (n + 1) / 2 - v), centered_statistic = centered, z = z)
 no_routine("nonzero_pairs", "t_p_value")
-
-if (wants("p_value")) {
-  exact <- function(side) {
-    if (n == length(d) && !anyDuplicated(abs(d))) return(by_stats(exact = TRUE, alternative = side)$p.value)
-    coin_p_value(by_coin(d[d != 0], distribution = "exact", alternative = side))
-  }
-  p_value <- exact("two.sided")
-  routine(p_value = p_value, p_greater = exact("greater"), p_less = exact("less"))
-}
 
 pratt <- c("pratt_statistic", "pratt_z", "pratt_normal_p_value")
 if (n == length(d)) { # with no zeros, Pratt's test is the same test

@@ -73,7 +73,7 @@ def test_cmh_leads_with_its_scored_statistics_past_two_by_two_tables(tmp_path, r
     settings, study = loaded(tmp_path, keys)
     main = {q.name for q in settings.catalogue["cmh"].definition.headline(study.requests["cmh"])}
     assert ("row_means" in main) == ("correlation_p_value" in main) == shown
-    assert ("both labels" in study.description.strata_line) != shown
+    assert ("a case and a control" in study.description.strata_line) != shown
 
 
 @pytest.mark.parametrize("mu", ["inf", "nan"])

@@ -15,7 +15,7 @@ from concordant.audit.publish import publish
 from concordant.audit.redact import shorten_paths
 from concordant.errors import InputError
 from concordant.judge.verdict import judge
-from concordant.report import console
+from concordant.report import causes, console
 from concordant.report.run import JudgedRun
 from concordant.spec.declarations import Declared, Deviation, Implementation
 from concordant.spec.outcome import Outcome
@@ -49,17 +49,16 @@ def test_the_summary_counts_the_rows(failed):
 
 
 def test_the_console_shows_each_side_s_own_number():
-    r = Outcome(values={**runs.PAIRS, "odds_ratio": 1.5})
+    r = Outcome(values={**runs.PAIRS, "statistic": 0.5})
     words = console_words(runs.evidence(runs.answering(runs.lecture(), "R", "mcnemar", r)))
-    assert ["mcnemar", "odds_ratio", "1.375", "1.5"] in words
-    assert ["mcnemar", "statistic", "0.4737", "0.4737"] in words
+    assert ["McNemar's", "test:", "χ²", "0.4737", "0.4736842", "0.5", "0.4736842", "pass"] in words
 
 
 def test_the_console_shows_a_study_s_estimates_and_that_r_gave_none():
     study = runs.answering(runs.study(), "R", "clogit", Outcome("failed", reason="R is missing"))
     words = console_words(runs.evidence(study, r="missing"))
     assert words[0] == ["Verdict:", "incomplete"]
-    assert ["clogit", "ci_high[age]", "2.5", "–"] in words
+    assert ["age:", "ci_high", "2.500", "not", "compared", "yes"] in words
 
 
 # Each element's attributes and children. Jenkins' junit-10.xsd allows these, and needs no more.
@@ -103,7 +102,9 @@ def test_a_baseline_shows_what_changed(tmp_path, failed):
     for name in ("summary.md", "junit.xml", "report.html"):
         text = (tmp_path / "out" / name).read_text()
         assert "vanished" in text
-        assert "lecture / mcnemar / odds_ratio / mine / oracle" in text
+        assert "0.210526" in text
+        assert "lecture / mcnemar / odds_ratio / mine / oracle" in text or name != "junit.xml"
+        assert "the baseline “results” (verdict fail" in text or name == "junit.xml"
 
 
 def test_an_edited_or_partial_baseline_is_refused(copy):
@@ -150,7 +151,10 @@ def test_a_table_s_printed_value_is_not_shown_as_the_witness_s():
     table = Outcome(values={"odds_ratio": 1.5}, printed={"odds_ratio": {"": "1.50"}})
     data = runs.answering(runs.lecture(), "sas", "mcnemar", table)
     evidence = runs.evidence(data, implementations=(Implementation("sas", "results"),))
-    assert "odds_ratio: sas 1.50, oracle 1.375" in printed(evidence)
+    row = ["mcnemar", "odds_ratio", "1.50", "1.375", "1.375", "1.375", "WRONG"]
+    assert row in console_words(evidence)
+    (cause,) = JudgedRun(evidence, judge(evidence)).causes
+    assert "odds_ratio: sas 1.50, oracle 1.375" in causes.examples(cause)[0]
 
 
 def test_one_method_s_many_failures_do_not_bury_another_s():

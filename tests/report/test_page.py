@@ -101,7 +101,7 @@ def in_view(locator):
 def test_the_verdict_and_the_failures_are_on_the_first_screen(visit, failed):
     page = visit(failed)
     assert page.inner_text(".banner strong") == "Verdict: FAIL"
-    assert page.get_by_text("mine mcnemar: matches a continuity").first.bounding_box()["y"] < 500
+    assert page.get_by_text("matches a continuity").first.bounding_box()["y"] < 500
 
 
 def test_filters_search_and_links(visit, failed):
@@ -259,7 +259,7 @@ def test_search_finds_everything_that_a_row_shows(visit, mixed):
     ("words", "found"),
     [
         ("erratum", "1.735"),
-        ("other, ref. fault", "0.625"),
+        ("other, R at fault", "0.625"),
         ("0.625", "0.625"),
         ("lecture 0.210526316", "0.21052631578947367"),
         ("1.23457e-101", "1.2345678901234567e-101"),

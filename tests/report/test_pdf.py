@@ -11,7 +11,7 @@ from concordant.spec.outcome import Outcome
 from concordant.spec.rules import Criteria
 
 SECTIONS = (
-    "1 Summary", "2 Findings", "3 Acceptance criteria", "4 Traceability matrix", "5 Results",
+    "1 Summary", "2 Findings", "3 Results", "4 Acceptance criteria", "5 Traceability matrix",
     "6 Qualification of the suite", "7 Provenance", "8 Limits of the evidence",
 )  # fmt: skip
 
@@ -40,7 +40,7 @@ def test_the_first_page_is_the_one_to_sign(passed):
     cover = pages(passed)[0]
     for words in (
         "Release checks", "To support release 2", "Example Trials", "VAL-7", "Verdict: PASS",
-        "R falls short or gives no answer on 1 dataset (overflow)", "Not covered",
+        "is wrong or gives no answer on 1", "Not covered",
         "Author Reviewer Approver",
     ):  # fmt: skip
         assert words in cover
@@ -67,7 +67,7 @@ def test_it_claims_no_more_than_it_shows(passed):
 def test_a_requirement_without_a_check_is_a_gap(passed):
     text = " ".join(pages(passed))
     assert "Counts the pairs 0 – 0 of 4 GAP" in text
-    assert re.search(r"Tests marginal homogeneity 2 published, R, oracle 2 of \d pass; ref", text)
+    assert re.search(r"Tests marginal homogeneity 2 published, R, oracle 2 of \d pass", text)
     assert "Requirements with no check: mcnemar.1, mcnemar.3" in pages(passed)[0]
     # Theorem 1 exercises this method, but an identity is not a witness.
     assert re.search(r"hotelling\.1 [^.]* 0 of 4 GAP", text)
@@ -88,7 +88,7 @@ def test_departures_stand_beside_the_verdict(pages_for):
 
 def test_a_study_leads_its_report(pages_for):
     cover, *rest = pages_for(runs.evidence(runs.lecture(), runs.study()))
-    assert cover.index("odds_ratio[smoking] 2.5 2.5 2.5") < cover.index("What was checked")
+    assert cover.index("smoking: odds_ratio 2.500 yes yes") < cover.index("What was checked")
     assert "R 1.25 (0.625, 2.5)" in " ".join(rest)
 
 
@@ -114,7 +114,7 @@ def test_a_crowded_run_keeps_one_cover_page_and_repeats_table_headers(pages_for)
     fields = ReportFields("A long title " * 12, "A long purpose. " * 100)
     text = pages_for(runs.evidence(*datasets, report=fields))
     assert "Author Reviewer Approver" in text[0]
-    assert "Section 8 states its limits" in text[0]
+    assert "Its last section states its limits" in text[0]
     assert text[1].startswith("Contents")
     assert sum("Formula, and rows left out" in page for page in text) > 1
     assert len(text) < 40

@@ -59,5 +59,5 @@ def test_nothing_is_said_to_be_from_an_r_that_never_saw_the_study(r):
     study = runs.answering(runs.study(), "R", "clogit", Outcome("failed", reason="R is missing"))
     text = said(runs.evidence(study, r=r))
     assert not any(claim in text for claim in (*claims, "A published figure is compared"))
-    assert "Not compared: R gave none." in text
+    assert "The reading was not compared: R gave none." in text
     assert ("none for the studies supplied" in text) == (r == "recorded")

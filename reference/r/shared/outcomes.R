@@ -26,7 +26,7 @@ note_call <- function(call, where) {
   given <- as.list(call)[-1]
   has_dots <- as.character(given) == "..."
   if (any(has_dots)) given <- c(given[!has_dots], eval(quote(list(...)), where))
-  is_option <- grepl("^(request[$].*|formula|level|method|iter.max|mu|measure)$", as.character(given))
+  is_option <- grepl("^(request[$].*|formula|(100 . )?level|method|iter.max|mu|measure)$", as.character(given))
   given[is_option] <- lapply(given[is_option], eval, where)
   text <- deparse1(as.call(c(call[[1]], given)))
   if (!grepl('"(greater|less)"', text)) .calls <<- union(.calls, gsub("  +", " ", text))

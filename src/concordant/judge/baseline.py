@@ -53,17 +53,19 @@ def changes(checks: Sequence[Check], baseline: Baseline, evidence: Evidence) -> 
                 before, dataset, evidence
             )
             if _was_judged(before) and not removed and not excused:
-                yield Change("vanished", name, before.status, "not_run" if check else "absent")
+                after = "not_run" if check else "absent"
+                yield Change("vanished", name, before.status, after, before, check)
         elif check.status == "fail" and before.status != "fail":
             if not _is_expected(check, broken):
-                yield Change("newly failing", name, before.status, check.status)
+                yield Change("newly failing", name, before.status, check.status, before, check)
         elif before.status == "fail" and check.status != "fail":
-            yield Change("newly passing", name, before.status, check.status)
+            yield Change("newly passing", name, before.status, check.status, before, check)
         elif name in lost and _answer(check) not in broken:
-            yield Change("digits lost", name, f"{before.digits:.2f}", f"{check.digits:.2f}")
+            digits = f"{before.digits:.2f}", f"{check.digits:.2f}"
+            yield Change("digits lost", name, *digits, before, check)
     for name, check in now.items():
         if name not in earlier and check.status == "fail" and not _is_expected(check, broken):
-            yield Change("newly failing", name, "absent", check.status)
+            yield Change("newly failing", name, "absent", check.status, None, check)
 
 
 def _answer(check: Check | BaselineCheck) -> tuple[str, str, str]:

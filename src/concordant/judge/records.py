@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from concordant.spec.evidence import BaselineCheck
+
 Status = Literal["pass", "fail", "reference_fault", "not_run"]
 Verdict = Literal["pass", "fail", "incomplete"]
 # What a check that did not pass does to the run.
@@ -109,6 +111,15 @@ class Change:
     check: str  # dataset, method, quantity, term, implementation and reference
     before: str
     after: str
+    earlier: BaselineCheck | None  # None where the check is new
+    now: Check | None  # None where it is gone
+
+    @property
+    def place(self) -> tuple[str, str, str, str, str]:
+        """The dataset, method, quantity, term and implementation."""
+        check = self.now or self.earlier
+        assert check
+        return check.dataset, check.method, check.quantity, check.term, check.implementation
 
 
 @dataclass(frozen=True)

@@ -168,9 +168,7 @@ def _notes(evidence: Evidence, checks: Sequence[Check]) -> Iterator[str]:
         yield "this R is not the one whose faults the corpus declares, so any that it has are shown"
     if evidence.r == "recorded":
         yield "R was not run: its results for the built-in corpus are the recorded ones"
-    shown = (c for c in checks if c.status == "not_run" and c.effect == "shown")
-    for (reference, reason), count in Counter((c.reference, c.reason) for c in shown).items():
-        yield f"{_checks(count)} against {reference} not run: {reason}"
+    yield from not_run_notes(checks)
     for other in evidence.implementations:
         yield from known.fixed(checks, other)
         failing = [c for c in checks if c.status == "fail" and c.implementation == other.name]
@@ -178,15 +176,23 @@ def _notes(evidence: Evidence, checks: Sequence[Check]) -> Iterator[str]:
             if not any(known.covers(deviation, check) for check in failing):
                 yield f"a known deviation of {other.name} no longer occurs: {deviation.reason}"
         if coarse := sum(map(_is_coarse, (c for c in checks if c.implementation == other.name))):
-            yield f"{other.name} passes {_checks(coarse)} only as a bound or to under one digit"
+            figures = f"{coarse:,} of its figures"
+            yield f"{other.name} gives {figures} only as a bound or to under one digit"
         if not other.gating and failing:
             failed = _checks(len(failing))
             yield f"{other.name} is surveyed, so its failure of {failed} decides nothing"
 
 
+def not_run_notes(checks: Sequence[Check]) -> Iterator[str]:
+    """Count, by reason, the comparisons that were not run and are not needed for a pass."""
+    shown = (c for c in checks if c.status == "not_run" and c.effect == "shown")
+    for (reference, reason), count in Counter((c.reference, c.reason) for c in shown).items():
+        yield f"{_checks(count)} against {reference} not run: {reason}"
+
+
 def _is_coarse(check: Check) -> bool:
     printed = bool(check.printed) and check.reference == "oracle"
-    return printed and check.status == "pass" and check.digits < 1
+    return printed and check.status == "pass" and (check.digits < 1 or check.printed[0] in "<>")
 
 
 _NO_REASON = "no reason was given"

@@ -24,8 +24,8 @@ R_TOLERANCE = "R's solver stops within its documented tolerance"
 R_STOPS_FAR = "R's solver stops so early that its answer is far off"
 R_ROUNDING = "Rounding builds up in R's sum over many strata"
 R_NO_ANSWER = "R gives no answer where there is one"
-R_FINITE = "R gives a number where no finite answer exists"
-R_INACCURATE = "R's number has too few correct digits"
+R_FINITE = "R gives an answer where no finite one exists"
+R_INACCURATE = "R's number is wrong or imprecise"
 
 
 @dataclass(frozen=True)
@@ -228,7 +228,9 @@ class _Comparison:
             return self._not_run(name, REVERSED, "incomplete")
         effect, evidence, cause = self._declared_fault()
         reason = f"{fault}, and the oracle sides with the implementation. {evidence}".strip()
-        cause = cause or _symptom_of_r(answer, truth)
+        if not cause and self._is_no_answer(truth):
+            cause = R_FINITE
+        cause = cause or (R_INACCURATE if math.isfinite(answer) else R_NO_ANSWER)
         return replace(check, status="reference_fault", effect=effect, reason=reason, cause=cause)
 
     def _with_r_stopping_short(self, check: Check, fault: str) -> Check:
@@ -378,12 +380,6 @@ class _Comparison:
         return replace(
             check, digits=NAN, reference_digits=NAN, status="not_run", reason=reason, effect=effect
         )
-
-
-def _symptom_of_r(answer: float, truth: float) -> str:
-    if not math.isfinite(truth):
-        return R_FINITE
-    return R_INACCURATE if math.isfinite(answer) else R_NO_ANSWER
 
 
 def _disagreement(value: float, expected: float, agreed: float, required: float) -> str:

@@ -40,7 +40,7 @@ class AllChecks:
             "reason": [reason for reason, _ in remarks],
             "note": [note for _, note in remarks],
             # What the rest of the report calls a check. These are searched, and not shown.
-            "result": [_results(c.status, c.effect, c.reference) for c in checks],
+            "result": [_results(c.status, c.effect, c.reference, c.cause) for c in checks],
             "cause": [c.accepted_as or c.cause for c in checks],
             "title": [titles.get(c.method, "") for c in checks],
         }
@@ -110,6 +110,6 @@ def _remarks(run: JudgedRun, check: Check) -> tuple[str, str]:
 
 
 @cache
-def _results(status: Status, effect: Effect, reference: str) -> str:
-    like = Check("", "", "", "", "", reference, status=status, effect=effect)
+def _results(status: Status, effect: Effect, reference: str, cause: str) -> str:
+    like = Check("", "", "", "", "", reference, status=status, effect=effect, cause=cause)
     return f"{mark([like]).text} {kind_of(like) or ''}"

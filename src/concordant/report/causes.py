@@ -7,9 +7,11 @@ from typing import Any
 from concordant.judge.causes import Cause
 from concordant.judge.compare import WHOLE_METHOD
 from concordant.judge.symptoms import Symptom
-from concordant.report.findings import describe
-from concordant.report.run import JudgedRun
-from concordant.report.text import counted, some
+from concordant.report.findings import describe, expected_text, has_value, value_text
+from concordant.report.marks import count, result
+from concordant.report.model import Cell, Column, Span, Table
+from concordant.report.run import JudgedRun, quantity_label
+from concordant.report.text import counted, one_line, some
 
 
 def headline(cause: Cause) -> str:
@@ -30,6 +32,30 @@ def examples(cause: Cause) -> list[str]:
     return lines
 
 
+def cause_table(found: list[Cause]) -> Table:
+    """Give each cause a row, with its failure on the smallest dataset."""
+    columns = [
+        Column("Where", 2),
+        Column("Cause", 6),
+        Column("Datasets", 0.9, "right"),
+        Column("Checks", 0.9, "right"),
+        Column("Result", 1, "center"),
+    ]
+    rows: list[list[Cell]] = []
+    for cause in found:
+        check, checks = cause.example.check, cause.checks
+        place = f"On {check.dataset}, {quantity_label(check.quantity, check.term)}"
+        example = f"On {check.dataset}: {check.reason}"
+        if has_value(check) and check.digits >= 0:
+            witness = {"oracle": "the oracle", "published": "the source"}.get(check.reference)
+            theirs = f"{witness or check.reference} has {expected_text(check)}"
+            example = f"{place} is {value_text(check)}, where {theirs}."
+        where, datasets = f"{cause.implementation} {cause.method}", f"{len(cause.datasets):,}"
+        rows.append([where, one_line(cause.title, 200), datasets, count(checks), result(checks)])
+        rows.append([Span(one_line(example, 240), "remark")])
+    return Table(columns, rows)
+
+
 def traceback(run: JudgedRun, cause: Cause) -> str:
     """Return the traceback on the smallest dataset that has one. Only public data do."""
     for name in filter(run.datasets.__contains__, [cause.example.check.dataset, *cause.datasets]):
@@ -45,9 +71,9 @@ def known_lines(run: JudgedRun) -> Iterator[str]:
         checks = [c for c in run.checks if c.accepted_as and c.implementation == other.name]
         counts = Counter((check.method, check.accepted_as) for check in checks)
         for cause in other.known_failures:
-            if count := counts[cause.method, cause.cause]:
+            if total := counts[cause.method, cause.cause]:
                 title = f"{other.name} {cause.method}: {cause.cause}"
-                yield f"{title}; {counted(count, 'check')}: {cause.reason or 'no reason was given'}"
+                yield f"{title}; {counted(total, 'check')}: {cause.reason or 'no reason was given'}"
 
 
 def as_data(run: JudgedRun) -> list[dict[str, Any]]:

@@ -31,9 +31,9 @@ def build_document(run: JudgedRun, evidence_digest: str) -> Document:
         sections=[
             Section("summary", "Summary", cover(run)),
             Section("findings", "Findings", all_findings(run)),
+            Section("results", "Results", results(run)),
             Section("criteria", "Acceptance criteria", criteria(run)),
             Section("traceability", "Traceability matrix", traceability(run)),
-            Section("results", "Results", results(run)),
             Section("qualification", "Qualification of the suite", qualification(run)),
             Section("provenance", "Provenance", provenance(run, evidence_digest)),
             Section("limits", "Limits of the evidence", limits_of_the_evidence(run)),

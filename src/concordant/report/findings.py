@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from concordant.judge.records import Check
+from concordant.judge.witnesses import R_TOLERANCE
 from concordant.report.run import JudgedRun, grouped, quantity_label
-from concordant.report.text import ABSENT, counted, number, one_line, some
+from concordant.report.text import ABSENT, counted, number, one_line
 
-Kind = Literal["failure", "unsettled", "accepted", "erratum", "reference fault", "not run"]
+Kind = Literal[
+    "failure", "unsettled", "accepted", "erratum", "reference fault", "tolerance", "not run"
+]
 
 
 def kind_of(check: Check) -> Kind | None:
@@ -16,6 +19,8 @@ def kind_of(check: Check) -> Kind | None:
         return "unsettled"
     if check.status == "fail":
         return "accepted" if check.effect == "accepted" else "failure"
+    if check.cause == R_TOLERANCE:
+        return "tolerance"
     if check.status == "reference_fault":
         return "erratum" if check.reference == "published" else "reference fault"
     return "not run" if check.status == "not_run" and check.effect else None
@@ -31,6 +36,10 @@ def telling_digits(check: Check) -> int:
 def has_value(check: Check) -> bool:
     """A crash or an omission gave no number, which is not the same as answering NaN."""
     return not (math.isnan(check.value) and math.isnan(check.digits))
+
+
+def is_against_r(check: Check) -> bool:
+    return check.reference in ("R", "R (recorded)")
 
 
 def is_figure(check: Check) -> bool:
@@ -76,10 +85,6 @@ class Finding:
     def example(self) -> Check:
         """A diagnosed check says most. The definitions list the main quantities first."""
         return next((check for check in self.checks if check.diagnosis), self.checks[0])
-
-    @property
-    def quantities(self) -> str:
-        return some(check.quantity for check in self.checks)
 
     @property
     def line(self) -> str:

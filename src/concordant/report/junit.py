@@ -3,9 +3,9 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from concordant.judge.records import Check
+from concordant.report.changes import change_lines
 from concordant.report.findings import Finding, describe, kind_of
 from concordant.report.run import JudgedRun, grouped
-from concordant.report.statements import change_lines
 from concordant.report.text import first_lines, one_line, visible
 
 MAX_LINES = 40

@@ -4,7 +4,7 @@ Every string is plain text, never markup. Only a plot's `svg` is markup, escaped
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from concordant.judge.records import Check
@@ -47,6 +47,8 @@ class Table:
     rows: list[list[Cell]]
     # A long table starts closed on screen, under this label.
     folded: str = ""
+    # The PDF has only this many rows, and says that the page has the rest.
+    printed_rows: int | None = None
     kind: str = "table"
 
 
@@ -127,4 +129,4 @@ def limited(table: Table, most: int, where: str = "checks.csv") -> list[Block]:
     if len(table.rows) <= most:
         return [table] if table.rows else []
     rest = f"The first {most:,} of {len(table.rows):,} rows. All of them are in {where}."
-    return [Table(table.columns, table.rows[:most], table.folded), Paragraph(rest, "small")]
+    return [replace(table, rows=table.rows[:most]), Paragraph(rest, "small")]

@@ -3,14 +3,15 @@
 import json
 import re
 import unicodedata
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import is_dataclass
+from dataclasses import is_dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 import typst
 
-from concordant.report.model import Document
+from concordant.report.model import Block, Document, Paragraph, Table
 from concordant.report.text import code_point, visible
 
 TEMPLATE = Path(__file__).parent / "templates" / "report.typ"
@@ -20,7 +21,8 @@ _PROBE = b"#set document(date: datetime(year: 2000, month: 1, day: 1))\n#sys.inp
 def render(document: Document, *, system_fonts: bool = True) -> bytes:
     """A character that no font has is spelt as its code point, and the PDF says so."""
     fonts = typst.Fonts(include_system_fonts=system_fonts)
-    text = _json(document)
+    sections = [replace(s, blocks=[*_on_paper(s.blocks)]) for s in document.sections]
+    text = _json(replace(document, sections=sections))
     characters = sorted(set(re.findall(r"[^\x00-\x7f]", text)))
     missing = _without_glyph(characters, fonts)
     started = datetime.fromisoformat(document.started).astimezone(UTC)
@@ -38,6 +40,18 @@ def render(document: Document, *, system_fonts: bool = True) -> bytes:
         with suppress(typst.TypstError):
             return spelling(spelt)
     return spelling(characters)
+
+
+def _on_paper(blocks: list[Block]) -> Iterator[Block]:
+    """Cut short the tables that are for looking things up, and say where they are whole."""
+    for block in blocks:
+        most = block.printed_rows if isinstance(block, Table) else None
+        if most is None or not isinstance(block, Table) or len(block.rows) <= most:
+            yield block
+            continue
+        if most:
+            yield replace(block, rows=block.rows[:most])
+        yield Paragraph(f"report.html shows {block.folded.removeprefix('Show ')}.", "small")
 
 
 def _json(data: object) -> str:

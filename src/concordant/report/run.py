@@ -8,8 +8,9 @@ from typing import TypeVar
 
 from concordant.judge.causes import Cause, causes
 from concordant.judge.records import Change, Check, Judgement, Status
+from concordant.spec.declarations import Implementation
 from concordant.spec.evidence import DatasetEvidence, Evidence
-from concordant.spec.method import OWN, Definition
+from concordant.spec.method import OWN, Definition, Quantity
 
 STATUSES: tuple[Status, ...] = ("pass", "fail", "reference_fault", "not_run")
 Key = TypeVar("Key", bound=Hashable)
@@ -58,6 +59,48 @@ class JudgedRun:
         return [i.name for i in self.evidence.implementations if i.gating]
 
     @cached_property
+    def implementations(self) -> dict[str, Implementation]:
+        return {other.name: other for other in self.evidence.implementations}
+
+    @cached_property
+    def tables(self) -> list[str]:
+        """Those of the supplied that are tables of results."""
+        return [name for name in self.supplied if self.implementations[name].kind == "results"]
+
+    @cached_property
+    def plug_ins(self) -> list[str]:
+        """Those of the supplied that are code for built-in methods: plug-ins and commands."""
+        code = (name for name in self.supplied if name not in self.tables)
+        return [name for name in code if not self.implementations[name].implied]
+
+    @cached_property
+    def has_corpus(self) -> bool:
+        return any(d.declared.kind != "user" and not d.height for d in self.evidence.datasets)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether all the built-in datasets were run, so that every method should have checks."""
+        return self.has_corpus and not self.evidence.selected
+
+    @property
+    def leads_with_corpus(self) -> bool:
+        """Whether the reader came for concordant's own results on the built-in datasets."""
+        return self.has_corpus and not (self.studies or self.supplied)
+
+    @cached_property
+    def asked(self) -> dict[str, set[str]]:
+        """Method -> the quantities that some dataset called for."""
+        asked: dict[str, set[str]] = {}
+        for dataset in self.evidence.datasets:
+            for method, request in dataset.requests.items():
+                asked.setdefault(method, set()).update(request.quantities)
+        return asked
+
+    @cached_property
+    def quantities(self) -> dict[str, dict[str, Quantity]]:
+        return {name: method.quantities for name, method in self.methods.items()}
+
+    @cached_property
     def gating(self) -> list[str]:
         return self.evidence.under_test
 
@@ -69,7 +112,7 @@ class JudgedRun:
         """Return the methods that one implementation could have given."""
         if name == OWN:
             return [method for method in self.methods.values() if method.owner == OWN]
-        (other,) = (other for other in self.evidence.implementations if other.name == name)
+        other = self.implementations[name]
         return [method for method in self.methods.values() if other.is_asked(method.name)]
 
     @cached_property
@@ -93,6 +136,10 @@ class JudgedRun:
     @cached_property
     def cells(self) -> dict[tuple[str, str], list[Check]]:
         return grouped(self.checks, lambda check: (check.dataset, check.method))
+
+    @cached_property
+    def numbers(self) -> dict[tuple[str, str, str, str], list[Check]]:
+        return grouped(self.checks, lambda c: (c.dataset, c.method, c.quantity, c.term))
 
     @cached_property
     def by_method(self) -> dict[str, list[Check]]:

@@ -2,17 +2,21 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 
 from concordant import __version__
-from concordant.report import causes, console
+from concordant.report import causes, changes, console, r_faults
 from concordant.report.ladder import LADDER_TITLE, reach_lines
 from concordant.report.run import STATUSES, JudgedRun
 from concordant.report.statements import (
+    ENDINGS,
+    answer_lines,
     count_line,
     coverage_lines,
     coverage_of,
+    ending,
     not_covered,
     planted_line,
 )
@@ -23,6 +27,7 @@ MAX_CAUSES = 50
 
 def as_json(run: JudgedRun) -> bytes:
     evidence, judgement = run.evidence, run.judgement
+    endings = Counter(map(ending, run.checks))
     summary = {
         "format": evidence.format,
         "version": __version__,
@@ -34,6 +39,8 @@ def as_json(run: JudgedRun) -> bytes:
         "datasets": len(run.datasets),
         "checks": len(run.checks),
         "counts": run.totals,
+        "reference_faults": {name: endings[name] for name in ("tolerance", "r_wrong", "erratum")},
+        "r_causes": r_faults.as_data(run),
         "implementations": {
             name: {"gating": name not in run.surveyed, **{s: counts[s] for s in STATUSES}}
             for name, counts in run.counts.items()
@@ -48,7 +55,7 @@ def as_json(run: JudgedRun) -> bytes:
         "notes": judgement.notes,
         "not_covered": not_covered(run),
         "ladder": list(map(asdict, judgement.reaches)),
-        "baseline": None if evidence.baseline is None else list(map(asdict, run.changes)),
+        "baseline": None if evidence.baseline is None else changes.as_data(run),
         "fingerprint": evidence.provenance.fingerprint,
         "console": console.render(run),
     }
@@ -57,13 +64,14 @@ def as_json(run: JudgedRun) -> bytes:
 
 def as_markdown(run: JudgedRun) -> bytes:
     lines = [f"## concordant: {run.judgement.verdict}", ""]
-    lines += [f"{_code(line)}\n" for line in coverage_lines(run)]
+    lines += [f"{_code(line)}\n" for line in (*coverage_lines(run), *answer_lines(run))]
     lines += [f"{line}." for line in (count_line(run), planted_line(run)) if line]
-    lines += ["", "| Implementation | Passed | Failed | Reference faults | Not run |"]
-    lines += ["| --- | ---: | ---: | ---: | ---: |"]
-    for name, counts in run.counts.items():
+    lines += ["", f"| Implementation | {' | '.join(title for title, _ in ENDINGS.values())} |"]
+    lines += ["| --- |" + " ---: |" * len(ENDINGS)]
+    counts = Counter((check.implementation, ending(check)) for check in run.judgement.checks)
+    for name in run.counts:
         label = _code(name).replace("|", r"\|") + (" (surveyed)" if name in run.surveyed else "")
-        lines.append(f"| {label} | {' | '.join(f'{counts[s]:,}' for s in STATUSES)} |")
+        lines.append(f"| {label} | {' | '.join(f'{counts[name, e]:,}' for e in ENDINGS)} |")
     if run.causes:
         lines += ["", "### Failures, by cause, gravest first", "", *_causes(run)]
     extent = {"Not covered": not_covered(run), LADDER_TITLE: reach_lines(run)}

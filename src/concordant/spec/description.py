@@ -26,8 +26,13 @@ class Description:
     @property
     def strata_line(self) -> str:
         """Count the strata, and those that are informative."""
-        varied = "both labels" if self.has_label else "more than one value of the response"
-        return f"{self.strata:,}, of which {self.informative_strata:,} hold {varied}"
+        varied = "both a case and a control" if self.has_label else "more than one response"
+        if self.informative_strata == self.strata:
+            return f"{self.strata:,}, each with {varied}"
+        line = f"{self.strata:,}, of which {self.informative_strata:,} hold {varied}"
+        if self.informative_subjects is None:
+            return line
+        return f"{line}; those are informative, and have {self.informative_subjects:,} subjects"
 
     @classmethod
     def of_table(cls, rows: int, columns: int) -> "Description":

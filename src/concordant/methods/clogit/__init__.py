@@ -236,7 +236,7 @@ DEFINITION = Definition(
     title="Conditional logistic regression",
     formula="L(β) = Π over strata of exp(Σ_cases βᵀx) / Σ_J exp(Σ_{j∈J} βᵀx_j), "
     "J running over the subsets with as many members as the stratum has cases",
-    r_routine='survival::clogit(method = "exact", eps = 1e-11, iter.max = 30)',
+    r_routine="survival::clogit(eps = 1e-11, iter.max = 30)",
     options=(
         Option(
             "ties",

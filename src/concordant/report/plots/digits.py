@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from concordant.judge.records import Score
 from concordant.report.plots import svg
 from concordant.report.text import digit_count, one_line
-from concordant.spec.rules import Criteria
 
 ROW, GAP, TOP = 13, 7, 34
 
 
-def digits_plot(scores: Sequence[Score], criteria: Criteria) -> str:
+def digits_plot(scores: Sequence[Score], criterion: float, for_own: float) -> str:
     names = list(dict.fromkeys(score.implementation for score in scores))
     methods = list(dict.fromkeys(score.method for score in scores))
     x = svg.Scale(0, 16, 236, 624)
@@ -35,10 +34,8 @@ def digits_plot(scores: Sequence[Score], criteria: Criteria) -> str:
     for tick in range(0, 17, 2):
         axes += [svg.line((x(tick), TOP), (x(tick), bottom))]
         axes += [svg.label(x(tick), bottom + 10, str(tick), "middle")]
-    for digits, height, name in (
-        (criteria.digits, TOP - 10, "criterion"),
-        (criteria.oracle_digits, TOP - 24, "for concordant"),
-    ):
+    limits = {for_own: (TOP - 24, "for concordant"), criterion: (TOP - 10, "criterion")}
+    for digits, (height, name) in limits.items():
         at = x(digits)
         axes.append(svg.line((at, height + 7), (at, bottom), colour=svg.LIMIT, dashed=True))
         axes.append(svg.label(at, height, f"{name}: {digits:g}", "middle", svg.LIMIT))

@@ -7,6 +7,7 @@ from concordant.report.text import number, one_line
 
 Interval = tuple[float, float, float]  # estimate, lower limit, upper limit
 ROW, GAP = 14, 8
+MAX_LABEL = 36
 
 
 def forest_plot(rows: dict[str, dict[str, Interval]]) -> str:
@@ -22,7 +23,7 @@ def forest_plot(rows: dict[str, dict[str, Interval]]) -> str:
         if position % 2 == 0:
             bands.append(svg.box(0, y, svg.WIDTH, len(row) * ROW + GAP, "#f4f6f8"))
         y += GAP / 2
-        marks.append(svg.label(6, y + len(row) * ROW / 2, one_line(name, 30)))
+        marks.append(svg.label(6, y + len(row) * ROW / 2, _shortened(name)))
         for source, interval in row.items():
             marks += _interval(source, interval, sources.index(source), x, y + ROW / 2)
             y += ROW
@@ -33,6 +34,12 @@ def forest_plot(rows: dict[str, dict[str, Interval]]) -> str:
         axes.append(svg.line((x(log), 0), (x(log), bottom), colour=colour))
         axes.append(svg.label(x(log), bottom + 10, text, "middle"))
     return svg.picture(bottom + 38, bands + axes + marks)
+
+
+def _shortened(name: str) -> str:
+    """Cut out the middle, since long terms often differ only in their level, at the end."""
+    line = one_line(name, len(name) * 10)
+    return line if len(line) <= MAX_LABEL else f"{line[:12]}…{line[13 - MAX_LABEL :]}"
 
 
 def log_ticks(low: float, high: float) -> list[tuple[float, str]]:

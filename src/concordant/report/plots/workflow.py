@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 
 from concordant.report.plots import svg
 
-LAYER, BOX_HEIGHT = 62, 24
+LAYER, BOX_HEIGHT = 46, 22
 
 
 def workflow_plot(edges: Sequence[tuple[str, str]]) -> str:

@@ -1,5 +1,7 @@
 """The criteria by which the run was judged."""
 
+from itertools import compress
+
 from concordant.judge.digits import rule_in_words
 from concordant.report.model import Block, Bullets, Cell, Column, Heading, Paragraph, Table, facts
 from concordant.report.run import JudgedRun
@@ -15,6 +17,11 @@ _OUTCOMES: list[list[Cell]] = [
     ["Declines most of a method's datasets, or gives no main quantity", "", "incomplete"],
     [
         "R or a printed figure is wrong, and the oracle sides with the implementation",
+        "reference fault",
+        "shown",
+    ],
+    [
+        "R is within the tolerance that its documentation or source gives",
         "reference fault",
         "shown",
     ],
@@ -50,9 +57,16 @@ def criteria(run: JudgedRun) -> list[Block]:
             f"{declared.oracle_digits:g}",
             f"{default.oracle_digits:g}",
         ],
-        ["The same, on a user's study", f"{declared.study_digits:g}", f"{default.study_digits:g}"],
-        ["Published figures", "as printed", "as printed"],
+        [
+            f"Significant digits of {OWN} against the oracle, on a user's study",
+            f"{declared.study_digits:g}",
+            f"{default.study_digits:g}",
+        ],
+        ["Published and submitted figures", "as printed", "as printed"],
     ]
+    # Only the criteria that this run had a use for.
+    applies = True, run.has_corpus, bool(run.studies), any(c.printed for c in run.checks)
+    rows = list(compress(rows, applies))
     blocks: list[Block] = [
         Table([Column("Criterion", 4), Column("Declared"), Column("Default")], rows),
     ]
@@ -68,7 +82,7 @@ def criteria(run: JudgedRun) -> list[Block]:
         Heading("How digits are counted", minor=True),
         Bullets(rule_in_words(run.evidence.rules)),
         Heading("From checks to the verdict", minor=True),
-        Table([Column("Situation", 5), Column("Check", 1.1), Column("Verdict")], _OUTCOMES),
+        Table([Column("Situation", 5), Column("Check", 1.1), Column("Verdict", 1.8)], _OUTCOMES),
         Paragraph("Fail outranks incomplete. A run with no checks is never a pass.", "small"),
     ]
 
@@ -79,6 +93,7 @@ def _declarations(implementation: Implementation, declared: Criteria) -> list[Bl
         f"{' '.join(filter(None, (d.dataset, d.method, d.quantity))) or 'any check'}: {d.reason}"
         for d in implementation.deviations
     )
+    usual = "those that it prints" if implementation.kind == "results" else f"{declared.digits:g}"
     role = (
         "decides the verdict" if implementation.gating else "surveyed; does not affect the verdict"
     )
@@ -87,7 +102,7 @@ def _declarations(implementation: Implementation, declared: Criteria) -> list[Bl
         facts(
             ("Role", role),
             ("Source", " ".join(implementation.command) or implementation.path),
-            ("Digits required", implementation.digits_in_words or f"{declared.digits:g}"),
+            ("Digits required", implementation.digits_in_words or usual),
             ("Reason", implementation.reason),
             ("Conventions", "; ".join(f"{m}: {', '.join(names)}" for m, names in conventions)),
             ("Known deviations", "\n".join(deviations)),

@@ -1,12 +1,11 @@
 """Everything that did not simply pass: its values, its cause, and how to see it again."""
 
-import math
-from collections import Counter
-
 from concordant.judge.causes import Cause
-from concordant.report import causes
+from concordant.judge.records import Check
+from concordant.report import causes, changes
 from concordant.report.findings import (
     Finding,
+    Kind,
     expected_text,
     explanation,
     findings,
@@ -21,13 +20,14 @@ from concordant.report.model import (
     Cell,
     Column,
     Heading,
-    Mark,
     Paragraph,
     Span,
     Table,
     limited,
 )
+from concordant.report.r_faults import RCause, r_causes
 from concordant.report.run import JudgedRun, grouped, quantity_label
+from concordant.report.statements import other_notes
 from concordant.report.text import (
     ABSENT,
     counted,
@@ -41,30 +41,23 @@ from concordant.report.text import (
 
 # The first causes are given in full, and the rest in a line each.
 MAX_IN_FULL, MAX_QUANTITIES, MAX_ROWS = 12, 4, 100
+_REACH = Column("Datasets", 0.9, "right"), Column("Checks", 0.9, "right")
 
 
 def all_findings(run: JudgedRun) -> list[Block]:
-    judgement = run.judgement
+    of_r = r_causes(run)
     parts = {
-        "Why the verdict is not a pass": _bullets(judgement.reasons),
+        "Why the verdict is not a pass": _bullets(run.judgement.reasons),
         "Failures": _causes(run, run.causes),
         "Incomplete evidence": _missing(findings(run, "unsettled")),
         "Changes from the baseline": _changes(run),
         "Known failures": _bullets(tuple(causes.known_lines(run))),
         "Accepted deviations": _causes(run, run.accepted_causes),
-        "Faults of the reference": _faults(
-            run,
-            reference_faults(run, "reference fault"),
-            "Here R is wrong, stops at its own tolerance or gives no answer, and the oracle sides "
-            "with the implementation.",
-        ),
-        "Errata in published figures": _faults(
-            run,
-            reference_faults(run, "erratum"),
-            "Here the source's figure is wrong, and the oracle sides with the implementation.",
-        ),
+        "Where R is wrong or gives no answer": _r_wrong(run, of_r),
+        "Where R stops within its documented tolerance": _r_tolerance(run, of_r),
+        "Published figures that are wrong": _errata(run),
         "Comparisons not run": _missing(findings(run, "not run")),
-        "Notes": _bullets(judgement.notes),
+        "Notes": _bullets(tuple(other_notes(run))),
     }
     blocks: list[Block] = []
     if not parts["Failures"]:
@@ -86,8 +79,9 @@ def _command(run: JudgedRun, dataset: str) -> str:
 
 def _causes(run: JudgedRun, found: list[Cause]) -> list[Block]:
     blocks = [block for cause in found[:MAX_IN_FULL] for block in _in_full(run, cause)]
-    if rest := tuple(one_line(causes.headline(cause)) for cause in found[MAX_IN_FULL:]):
-        blocks += [Heading(counted(len(rest), "further cause"), minor=True), *_bullets(rest)]
+    if rest := found[MAX_IN_FULL:]:
+        blocks.append(Heading(counted(len(rest), "further cause"), minor=True))
+        blocks += limited(causes.cause_table(rest), MAX_ROWS, "summary.json")
     return blocks
 
 
@@ -100,17 +94,20 @@ def _in_full(run: JudgedRun, cause: Cause) -> list[Block]:
     columns = [
         Column("Quantity", 2.4),
         *(Column(title, 2, "right") for title in (first.implementation, *witnesses)),
-        Column("Digits", 0.8, "right"),
+        Column("Digits agreed", 1.2, "right"),
+        Column("Checks of this cause", 1.4, "right"),
     ]
     rows: list[list[Cell]] = []
     for label, checks in list(quantities.items())[:MAX_QUANTITIES]:
         expected = {check.reference: expected_text(check) for check in checks}
         values = [value_text(checks[0]), *(expected.get(name, "") for name in witnesses)]
-        rows.append([label, *values, digit_count(checks[0].digits)])
+        digits = ABSENT if checks[0].printed else digit_count(checks[0].digits)
+        rows.append([label, *values, digits, "" if rows else count(cause.checks)])
         rows.append([Span(one_line(explanation(checks[0]), 700), "remark")])
+    smallest = f". The smallest is {first.dataset}" * (len(cause.datasets) > 1)
     blocks: list[Block] = [
         Heading(one_line(causes.headline(cause)), minor=True),
-        Paragraph(one_line(f"On {some(cause.datasets, 8)}. The smallest is {first.dataset}:")),
+        Paragraph(one_line(f"On {some(cause.datasets, 8)}{smallest}:")),
         Table(columns, rows),
         *(Paragraph(one_line(line), "small") for line in causes.examples(cause)[1:]),
     ]
@@ -121,44 +118,108 @@ def _in_full(run: JudgedRun, cause: Cause) -> list[Block]:
     return [*blocks, Paragraph(_command(run, first.dataset), "code")]
 
 
-def _faults(run: JudgedRun, found: list[Finding], meaning: str) -> list[Block]:
+def _r_wrong(run: JudgedRun, of_r: list[RCause]) -> list[Block]:
+    found = [cause for cause in of_r if not cause.is_tolerance]
     if not found:
         return []
-    corpus_only = all(run.datasets[f.example.dataset].declared.kind != "user" for f in found)
-    label = f"Show the {counted(len(found), 'finding')}" if corpus_only and len(found) > 5 else ""
-    where = some((finding.example.dataset for finding in found), 5)
-    return [
-        Paragraph(f"{meaning} This does not fail the implementation. Found on {where}."),
-        *_in_brief(run, found, label),
+    columns = [Column("Cause", 6), Column("Methods", 2.2), *_REACH]
+    rows: list[list[Cell]] = []
+    for cause in found:
+        remark = f"On {some(cause.datasets, 12)}. For example, {cause.example_line}."
+        datasets = f"{len(cause.datasets):,}"
+        rows.append([cause.title, some(cause.methods), datasets, count(cause.checks, "note")])
+        rows.append([Span(one_line(f"{remark} {_declared(run, cause.example)}", 900), "remark")])
+    text = "The oracle confirms the implementation's number, so these do not count against it."
+    return [Paragraph(text), Table(columns, rows), *_details(run, "reference fault")]
+
+
+def _declared(run: JudgedRun, check: Check) -> str:
+    """Return what the dataset says of this fault of R's."""
+    faults = run.datasets[check.dataset].declared.r_faults
+    return next((fault.evidence for fault in faults if fault.evidence in check.reason), "")
+
+
+def _r_tolerance(run: JudgedRun, of_r: list[RCause]) -> list[Block]:
+    checks = [check for cause in of_r if cause.is_tolerance for check in cause.checks]
+    if not checks:
+        return []
+    columns = [
+        Column("Method", 1.8),
+        Column("Where R's routine stops", 5),
+        Column("R's fewest correct digits", 1.4, "right"),
+        *_REACH,
     ]
+    rows: list[list[Cell]] = [
+        [
+            method,
+            run.methods[method].r_tolerance,
+            digit_count(min(check.reference_digits for check in group)),
+            f"{len({check.dataset for check in group}):,}",
+            count(group),
+        ]
+        for method, group in grouped(checks, lambda check: check.method).items()
+    ]
+    text = (
+        "R finds these numbers by a search that stops once it is close enough. The oracle confirms "
+        "the implementation's number, and R's is as close to it as R's own documentation or source "
+        "promises. Neither is wrong."
+    )
+    return [Paragraph(text), Table(columns, rows), *_details(run, "tolerance")]
 
 
-def _in_brief(run: JudgedRun, found: list[Finding], folded: str = "") -> list[Block]:
-    """One check stands for each finding."""
+def _errata(run: JudgedRun) -> list[Block]:
+    text = "The source's figure is wrong, and the oracle confirms the implementation's number."
+    found = reference_faults(run, "erratum")
+    return [Paragraph(text), *_in_brief(run, found, "Published")] if found else []
+
+
+def _details(run: JudgedRun, kind: Kind) -> list[Block]:
+    """List every such number of a user's study. The corpus has a row for each finding."""
+    studies = {study.name for study in run.studies}
+    found = reference_faults(run, kind)
+    columns = [
+        Column("Study", 2),
+        Column("Method, quantity", 3.6),
+        *(Column(title, 1.7, "right") for title in ("Implementation", "R", "Oracle")),
+    ]
+    rows: list[list[Cell]] = [
+        [
+            check.dataset,
+            f"{check.method} {quantity_label(check.quantity, check.term)}",
+            *_three(check),
+        ]
+        for finding in found
+        for check in finding.checks
+        if check.dataset in studies
+    ]
+    blocks = limited(Table(columns, rows), MAX_ROWS // 2)
+    if corpus := [finding for finding in found if finding.example.dataset not in studies]:
+        label = "Show these dataset by dataset, each with a command that repeats it"
+        blocks += _in_brief(run, corpus, "R", label)
+    return blocks
+
+
+def _three(check: Check) -> tuple[str, str, str]:
+    return value_text(check), expected_text(check), number(check.oracle, telling_digits(check))
+
+
+def _in_brief(run: JudgedRun, found: list[Finding], witness: str, folded: str = "") -> list[Block]:
+    """One check stands for each finding. What is folded on the page is left out of the PDF."""
     columns = [
         Column("Dataset, method", 4.2),
         Column("Quantity", 2),
-        *(Column(title, 1.7, "right") for title in ("Implementation", "Witness", "Oracle")),
+        *(Column(title, 1.7, "right") for title in ("Implementation", witness, "Oracle")),
         Column("Checks", 0.8, "right"),
     ]
     rows: list[list[Cell]] = []
     for finding in found[:MAX_ROWS]:
         check = finding.example
-        unknown = math.isnan(check.oracle) and check.status != "reference_fault"
-        oracle = ABSENT if unknown else number(check.oracle, telling_digits(check))
-        remark = f"{check.implementation} against {check.reference}: {explanation(check)}"
+        place = f"{check.dataset}, {check.method}", quantity_label(check.quantity, check.term)
         rows += [
-            [
-                f"{check.dataset}, {check.method}",
-                quantity_label(check.quantity, check.term),
-                value_text(check),
-                expected_text(check),
-                oracle,
-                count(finding.checks, mark(finding.checks).tone),
-            ],
-            [Span(one_line(remark, 700), "remark", _command(run, check.dataset))],
+            [*place, *_three(check), count(finding.checks, mark(finding.checks).tone)],
+            [Span(one_line(explanation(check), 700), "remark", _command(run, check.dataset))],
         ]
-    blocks: list[Block] = [Table(columns, rows, folded)]
+    blocks: list[Block] = [Table(columns, rows, folded, 0 if folded else None)]
     if rest := len(found[MAX_ROWS:]):
         blocks.append(Paragraph(f"Another {counted(rest, 'finding')}: see checks.csv.", "small"))
     return blocks
@@ -187,17 +248,7 @@ def _missing(found: list[Finding]) -> list[Block]:
 
 
 def _changes(run: JudgedRun) -> list[Block]:
-    if run.evidence.baseline is None:
+    if not (line := changes.baseline_line(run)):
         return []
-    compared = f"Compared with the baseline's {counted(len(run.evidence.baseline.checks), 'check')}"
-    changes = run.changes
-    tally = ", ".join(f"{n:,} {kind}" for kind, n in Counter(c.kind for c in changes).items())
-    columns = [Column("Change", 1.3), Column("Check", 6), Column("Before", 1.2), Column("Now", 1.2)]
-    rows: list[list[Cell]] = [
-        [Mark(c.kind, "good" if c.kind == "newly passing" else "bad"), c.check, c.before, c.after]
-        for c in changes
-    ]
-    return [
-        Paragraph(f"{compared}: {tally or 'no change'}."),
-        *limited(Table(columns, rows), MAX_ROWS // 2, "summary.json"),
-    ]
+    tables = [changes.summary_table(run), changes.full_table(run)] if run.changes else []
+    return [Paragraph(f"{line}."), *tables]

@@ -3,14 +3,17 @@
 import math
 import statistics
 from collections import Counter
+from dataclasses import replace
 
 from concordant.judge.records import Check
 from concordant.judge.witnesses import NO_R_ROUTINE
-from concordant.report.findings import is_figure
-from concordant.report.marks import count, mark
-from concordant.report.model import Block, Cell, Column, Heading, Span, Table, facts, limited
-from concordant.report.run import STATUSES, JudgedRun, grouped, quantity_label
-from concordant.report.text import ABSENT, counted, digit_count, number
+from concordant.report.estimates import published_figures
+from concordant.report.figures import Figure, figures_of, published_table
+from concordant.report.marks import count, result
+from concordant.report.model import Block, Cell, Column, Heading, Table, facts, limited
+from concordant.report.run import JudgedRun, grouped
+from concordant.report.statements import ENDINGS, ending, requirements
+from concordant.report.text import ABSENT, counted, digit_count
 from concordant.spec.method import OWN, Definition
 
 MAX_ROWS = 250
@@ -19,11 +22,11 @@ MAX_ROWS = 250
 def featured_figures(run: JudgedRun) -> list[Block]:
     blocks: list[Block] = []
     for dataset in run.featured:
-        if figures := _figures([c for c in run.checks if c.dataset == dataset.name]):
+        if found := figures_of(run, dataset):
             blocks += [
-                Heading(f"The published figures of {dataset.name}"),
+                Heading(f"The figures published for {dataset.name}"),
                 facts(("Study", dataset.declared.title), ("Source", dataset.declared.source)),
-                *_figure_table(figures),
+                *_figure_table(run, found),
             ]
     return blocks
 
@@ -31,21 +34,35 @@ def featured_figures(run: JudgedRun) -> list[Block]:
 def method_results(run: JudgedRun, method: Definition) -> list[Block]:
     checks = run.by_method[method.name]
     featured = {dataset.name for dataset in run.featured}
+    conventions = "; ".join(f"{c.name} ({c.meaning})" for c in method.conventions)
+    is_offered = any(check.implementation != method.owner for check in checks)
     blocks: list[Block] = [
-        Heading(f"{method.name}: {method.title}"),
+        Heading(f"{method.title} ({method.name})", minor=True),
         facts(
             ("Formula", method.formula),
-            ("R's routines", method.r_routine),
-            ("R's numbers", _origins(checks, method)),
-            ("No R routine", _without_r(run, method)),
-            ("Conventions", "; ".join(f"{c.name} ({c.meaning})" for c in method.conventions)),
+            ("R's routines", "; ".join(filter(None, (method.r_routine, _origins(checks, method))))),
+            ("R has no routine for", _without_r(run, method)),
+            # Only another implementation can declare one.
+            ("Conventions", conventions if is_offered else ""),
         ),
-        _by_witness(checks),
-        _definitions(method),
+        _by_witness(run, checks),
     ]
-    if figures := _figures([check for check in checks if check.dataset not in featured]):
-        blocks += _figure_table(figures, f"Show {counted(len(figures), 'published figure')}")
+    others = published_figures(run, [check for check in checks if check.dataset not in featured])
+    if found := list(others):
+        blocks += _figure_table(run, found, f"Show {counted(len(found), 'published figure')}")
     return blocks
+
+
+def meanings(run: JudgedRun) -> Table:
+    """Define the quantities that this run asked for, by requirement."""
+    rows: list[list[Cell]] = []
+    for method in (method for name, method in run.methods.items() if name in run.asked):
+        for label, requirement in requirements(run, method):
+            asked = (q for q in requirement.quantities if q.name in run.asked[method.name])
+            text = "; ".join(f"{q.name}: {q.meaning}" for q in asked if q.meaning)
+            rows += [[label, text]] if text else []
+    columns = [Column("Requirement"), Column("Its quantities", 5.5)]
+    return Table(columns, rows, "Show what each quantity means")
 
 
 def _origins(checks: list[Check], method: Definition) -> str:
@@ -53,10 +70,10 @@ def _origins(checks: list[Check], method: Definition) -> str:
     if not origins["routine"] + origins["derived"]:
         return ""
     if method.owner != OWN:
-        return "What the user's R function returned. The scripts in the folder r hold it."
+        return "R's numbers are what the user's R function returned"
     return (
         f"{counted(origins['routine'], 'check')} of what a routine returned, and "
-        f"{origins['derived']:,} of arithmetic on that. The scripts in the folder r show each call."
+        f"{origins['derived']:,} of arithmetic on that"
     )
 
 
@@ -66,21 +83,23 @@ def _without_r(run: JudgedRun, method: Definition) -> str:
     asked = [outcome for outcome in outcomes if outcome]
     lacking = {q for each in asked for q, why in each.skipped.items() if why == NO_R_ROUTINE}
     given = {quantity for each in asked for quantity in each.values}
-    names = [
-        f"{name} (on some datasets)" if name in given else name
-        for name in method.quantities
-        if name in lacking
-    ]
-    return f"{', '.join(names)}. R is no witness to these." if names else ""
+    never, at_times = (
+        ", ".join(name for name in method.quantities if name in names)
+        for names in (lacking - given, lacking & given)
+    )
+    return "; ".join(filter(None, (never, at_times and f"on some datasets, {at_times}")))
 
 
-def _by_witness(checks: list[Check]) -> Table:
-    titles = ("Datasets", "Passed", "Failed", "Ref. faults", "Not run", "Median digits")
+def _by_witness(run: JudgedRun, checks: list[Check]) -> Table:
+    endings = [e for e in ENDINGS if e in ("pass", "fail") or e in map(ending, checks)]
+    titles = ("Datasets", *(ENDINGS[each][0] for each in endings), "Median digits")
     columns = [Column("Implementation", 1.8), Column("Witness", 1.2)]
-    columns += [*(Column(title, 1.1, "right") for title in titles), Column("Result", 1.1, "center")]
+    columns += [*(Column(title, 1.3, "right") for title in titles), Column("Result", 1.1, "center")]
     rows: list[list[Cell]] = []
     groups = grouped(checks, lambda check: (check.implementation, check.reference))
-    for (name, reference), group in sorted(groups.items()):
+    for name, reference in sorted(groups, key=lambda key: (run.gating.index(key[0]), key[1])):
+        group = groups[name, reference]
+        by_ending = grouped(group, ending)
         # A printed figure has only the digits that were printed.
         digits = [c.digits for c in group if not c.printed and math.isfinite(c.digits)]
         rows.append(
@@ -88,50 +107,16 @@ def _by_witness(checks: list[Check]) -> Table:
                 name,
                 reference,
                 f"{len({check.dataset for check in group}):,}",
-                *(count([c for c in group if c.status == status]) for status in STATUSES),
+                *(count(by_ending.get(each, [])) for each in endings),
                 digit_count(statistics.median(digits)) if digits else ABSENT,
-                mark(group),
+                result(group),
             ]
         )
     return Table(columns, rows)
 
 
-def _definitions(method: Definition) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            f"{method.name}.{n}",
-            "; ".join(f"{q.name}: {q.meaning}" for q in requirement.quantities if not q.is_copy)
-            or requirement.text,
-        ]
-        for n, requirement in enumerate(method.requirements, 1)
-    ]
-    columns = [Column("Requirement"), Column("Its quantities", 5.5)]
-    return Table(columns, rows, "Show what each quantity means")
-
-
-def _figures(checks: list[Check]) -> list[Check]:
-    return [check for check in checks if is_figure(check) and check.implementation == OWN]
-
-
-def _figure_table(figures: list[Check], folded: str = "") -> list[Block]:
-    columns = [
-        Column("Method", 2),
-        Column("Quantity", 4),
-        Column("Printed", 1.6, "right"),
-        Column(OWN, 1.8, "right"),
-        Column("Result", 1, "center"),
-    ]
-    rows: list[list[Cell]] = []
-    for (dataset, source), group in grouped(figures, lambda c: (c.dataset, c.source)).items():
-        rows.append([Span(f"{dataset}: {source}" if source else dataset, "title")])
-        rows += (
-            [
-                check.method,
-                quantity_label(check.quantity, check.term),
-                check.printed,
-                number(check.value, 10),
-                mark([check]),
-            ]
-            for check in group
-        )
-    return limited(Table(columns, rows, folded), MAX_ROWS)
+def _figure_table(run: JudgedRun, found: list[Figure], folded: str = "") -> list[Block]:
+    sources = {(check.dataset, check.source): None for check, _ in found}
+    order = {source: position for position, source in enumerate(sources)}
+    found = sorted(found, key=lambda figure: order[figure[0].dataset, figure[0].source])
+    return limited(replace(published_table(run, found, by_source=True), folded=folded), MAX_ROWS)

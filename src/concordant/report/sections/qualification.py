@@ -3,7 +3,6 @@
 from concordant.report.model import Block, Cell, Column, Mark, Paragraph, Table
 from concordant.report.run import JudgedRun
 from concordant.report.statements import planted_line
-from concordant.report.text import some
 
 
 def qualification(run: JudgedRun) -> list[Block]:
@@ -17,16 +16,14 @@ def qualification(run: JudgedRun) -> list[Block]:
         ]
     columns = [
         Column("Method", 1.6),
-        Column("Planted fault", 4),
-        Column("Caught by", 4),
-        Column("Datasets", 1, "right"),
+        Column("Planted fault", 7.5),
+        Column("Datasets that caught it", 1.5, "right"),
         Column("Result", 1.2, "center"),
     ]
     rows: list[list[Cell]] = [
         [
             fault.method,
             f"{fault.name}: {fault.description}",
-            some(fault.caught_by, 3),
             f"{len(fault.caught_by):,} of {fault.tried:,}",
             Mark("caught", "good") if fault.caught_by else Mark("SURVIVED", "bad"),
         ]

@@ -1,8 +1,13 @@
 """The results: the user's studies, an overview, then each method."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 from concordant.judge.identities import THEOREM
+from concordant.judge.records import Check
+from concordant.report.figures import submitted_table
 from concordant.report.ladder import ladder_section
-from concordant.report.marks import LEGEND, count, mark
+from concordant.report.marks import count, legend, mark, result
 from concordant.report.model import (
     Block,
     Cell,
@@ -11,53 +16,104 @@ from concordant.report.model import (
     Mark,
     Paragraph,
     Plot,
+    Span,
     Table,
     limited,
 )
 from concordant.report.plots.digits import digits_plot
 from concordant.report.plots.theorem import theorem_plot
 from concordant.report.run import JudgedRun, grouped
-from concordant.report.sections.methods import featured_figures, method_results
+from concordant.report.sections.methods import featured_figures, meanings, method_results
 from concordant.report.sections.studies import studies
+from concordant.report.standing import not_offered, offers, standing_table, standings
 from concordant.report.text import ABSENT, counted, digit_count, number
+from concordant.spec.evidence import DatasetEvidence
 from concordant.spec.method import OWN
 
-MAX_DATASETS, MAX_PLOTTED = 400, 56
+MAX_DATASETS, MAX_PLOTTED, MAX_SUBMITTED = 400, 56, 2000
+MAX_OPEN_ROWS, MAX_PRINTED_METHODS = 20, 8
 
 
 def results(run: JudgedRun) -> list[Block]:
-    blocks = [*studies(run), *_overview(run), *featured_figures(run), *_scoreboard(run)]
-    blocks += ladder_section(run)
-    for name, method in run.methods.items():
-        blocks += method_results(run, method) if name in run.by_method else []
+    blocks = [block for name in run.tables for block in _submitted(run, name)]
+    blocks = [*studies(run), *blocks]
+    blocks += [block for name in run.plug_ins for block in _implementation(run, name)]
+    blocks += [*ladder_section(run), *featured_figures(run), *_standing(run), *_scoreboard(run)]
+    if used := [method for name, method in run.methods.items() if name in run.by_method]:
+        blocks.append(Heading("Each method"))
+        blocks += [block for method in used for block in method_results(run, method)]
+    if (table := meanings(run)).rows:
+        blocks += [Heading("Quantities"), table]
     return [*blocks, *_identities(run), *_theorem(run)]
 
 
-def _overview(run: JudgedRun) -> list[Block]:
-    """A dataset that must be refused has no method: its one check is on the input."""
-    methods = [name for name in (*run.methods, "input") if name in run.by_method]
-    columns = [
-        Column("Dataset", 4.4),
-        *(Column(m.replace("_", " "), 1.1, "center") for m in methods),
+def _submitted(run: JudgedRun, name: str) -> list[Block]:
+    text = (
+        "A figure is right if the correct value, rounded to the digits submitted, gives it. "
+        "A bound such as <.0001 is right if the correct value is within it."
+    )
+    table = limited(submitted_table(run, name), MAX_SUBMITTED)
+    return [Heading(f"Every figure submitted in {name}"), Paragraph(text), *table]
+
+
+def _implementation(run: JudgedRun, name: str) -> list[Block]:
+    """Show only this implementation's checks, and only the methods that it has."""
+    methods = [offer.method.name for offer in offers(run, name)]
+    absent = not_offered(run, name)
+    blocks: list[Block] = [Heading(f"{name}, dataset by dataset")]
+    if absent:
+        blocks.append(Paragraph(f"{name} does not offer {', '.join(absent)}."))
+    return [*blocks, *_grid(run, name, methods, result)]
+
+
+def _standing(run: JudgedRun) -> list[Block]:
+    if not (found := standings(run)) or len(run.datasets) < 2:
+        return []
+    # A dataset that must be refused has no method: its one check is on the input.
+    methods = [*(each.method.name for each in found), *["input"] * ("input" in run.by_method)]
+    label = "Show the counts of datasets that the summary pictures" * run.leads_with_corpus
+    table = replace(standing_table(found), folded=label, printed_rows=0 if label else None)
+    return [Heading(f"{OWN}, dataset by dataset"), table, *_grid(run, OWN, methods, mark)]
+
+
+def _grid(
+    run: JudgedRun, name: str, methods: list[str], judged: Callable[[list[Check]], Mark]
+) -> list[Block]:
+    """Lay out datasets by method, those that did not pass first. Only those are printed."""
+
+    def cell(dataset: DatasetEvidence, method: str) -> Cell:
+        checks = [c for c in run.cells.get((dataset.name, method), ()) if c.implementation == name]
+        if checks:
+            return judged(checks)
+        return Mark("declined", "quiet") if method in dataset.requests else ""
+
+    def is_fine(row: list[Cell]) -> bool:
+        return not any(isinstance(each, Mark) and each.tone in ("bad", "warn") for each in row)
+
+    rows: list[list[Cell]] = [
+        [dataset.name, *cells]
+        for dataset in run.datasets.values()
+        if not dataset.height and any(cells := [cell(dataset, method) for method in methods])
     ]
-    rows: list[list[Cell]] = []
-    for dataset in (name for name, each in run.datasets.items() if not each.height):
-        cells = ((method, run.cells.get((dataset, method))) for method in methods)
-        marks = (mark(c) if c else "" for _, c in cells)
-        rows.append([dataset, *marks])
-    return [
-        Heading("Datasets by method"),
-        Paragraph(
-            f"{LEGEND} An empty cell is a method that does not apply or was not asked for.", "small"
-        ),
-        *limited(Table(columns, rows), MAX_DATASETS),
-    ]
+    if not rows:
+        return []
+    rows.sort(key=is_fine)
+    titles = (Column(method.replace("_", " "), 1.1, "center") for method in methods)
+    label = f"Show all {len(rows):,} datasets by method" if len(rows) > MAX_OPEN_ROWS else ""
+    printed = sum(not is_fine(row) for row in rows) if label else None
+    if len(methods) > MAX_PRINTED_METHODS:
+        label, printed = label or "Show the datasets by method", 0
+    empty = " An empty cell is a method that does not apply or was not asked for."
+    rows.insert(0, [Span(legend(rows) + empty, "title")])
+    table = Table([Column("Dataset", 4.4), *titles], rows, label, printed and printed + 1)
+    return limited(table, MAX_DATASETS)
 
 
 def _scoreboard(run: JudgedRun) -> list[Block]:
     order = list(run.methods)
     scores = sorted(run.judgement.scores, key=lambda score: order.index(score.method))
-    if not scores:
+    # For a study alone, the digits are in each method's own table.
+    if not scores or not (run.has_corpus or run.plug_ins or run.surveyed):
         return []
     titles = ("Datasets right", "Median digits", "Worst digits", "Seconds")
     columns = [
@@ -78,18 +134,23 @@ def _scoreboard(run: JudgedRun) -> list[Block]:
     ]
     caption = (
         "A dataset counts at its least accurate quantity. The marker is the median dataset, "
-        "and the line runs to the worst. An ill-conditioned dataset can pass below the criterion "
-        "(section 3)."
+        "and the line runs to the worst. A dataset that magnifies rounding errors can pass below "
+        "the criterion, as Acceptance criteria explains."
     )
+    criteria = run.evidence.criteria
+    own = criteria.study_digits if run.studies and not run.has_corpus else criteria.oracle_digits
+    is_others = bool(run.surveyed or run.plug_ins)
     note = (
         "A dataset is right if every quantity given for it is. Implementations give different "
         "quantities, so the seconds are not a benchmark."
     )
     return [
         Heading("Correct digits and scoreboard"),
-        Plot(digits_plot(scores[:MAX_PLOTTED], run.evidence.criteria), caption),
-        Table(columns, rows, "" if run.surveyed else "Show the scoreboard"),
-        Paragraph(note, "small"),
+        Plot(digits_plot(scores[:MAX_PLOTTED], criteria.digits, own), caption),
+        Table(
+            columns, rows, *(("", None) if is_others else ("Show the same figures as a table", 0))
+        ),
+        *[Paragraph(note, "small")] * is_others,
     ]
 
 
@@ -100,8 +161,7 @@ def _identities(run: JudgedRun) -> list[Block]:
         digits = [check.digits for check in group if check.status != "not_run"]
         datasets = len({check.dataset for check in group})
         worst = digit_count(min(digits)) if digits else ABSENT
-        result = mark(group)
-        rows.append([name, f"{datasets:,}", count(group), worst, result])
+        rows.append([name, f"{datasets:,}", count(group), worst, mark(group)])
     if not rows:
         return []
     counts = (Column(title, 1, "right") for title in ("Datasets", "Checks", "Worst digits"))
@@ -123,9 +183,8 @@ def _theorem(run: JudgedRun) -> list[Block]:
     titles = ("δ", "Pairs", "Replicates", "Kolmogorov distance", "Allowed")
     rows: list[list[Cell]] = []
     for panel, check in zip(simulations, checks, strict=True):
-        result: Mark = mark([check])
         sizes = (f"{panel.delta:g}", f"{panel.pairs:,}", f"{panel.replicates:,}")
-        rows.append([*sizes, number(panel.distance, 3), number(panel.allowed, 3), result])
+        rows.append([*sizes, number(panel.distance, 3), number(panel.allowed, 3), mark([check])])
     return [
         Heading("Theorem 1 and Figure 1"),
         Paragraph(

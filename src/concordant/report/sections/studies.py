@@ -4,8 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 
-from concordant.judge.reading import NO_SECOND_WITNESS
-from concordant.report.estimates import Estimate, headline_estimates, value_of
+from concordant.report.estimates import Estimate, headline_estimates, paper_lines, value_of
 from concordant.report.file_names import r_script_names
 from concordant.report.marks import mark
 from concordant.report.model import (
@@ -19,58 +18,17 @@ from concordant.report.model import (
     facts,
     limited,
 )
+from concordant.report.paper import paper_table
 from concordant.report.plots.curve import Curve, curve_plot
 from concordant.report.plots.forest import Interval, forest_plot
+from concordant.report.reading import r_calls, reading_facts, warnings
 from concordant.report.run import JudgedRun
-from concordant.report.text import counted, number
+from concordant.report.text import counted, number, one_line
 from concordant.spec.evidence import DatasetEvidence
 from concordant.spec.method import OWN
 
 MAX_STUDIES, MAX_ESTIMATES, MAX_PLOTTED = 8, 150, 18
-
-
-def study_line(study: DatasetEvidence) -> str:
-    shape = study.description
-    if shape is None:
-        return f"refused: {study.refusal}"
-    if not shape.formula:
-        return shape.design
-    left_out = sum(shape.left_out.values())
-    roles = (f"{role} = {column}" for role, column in shape.role_columns.items())
-    subset = shape.subset and f"subset {shape.subset}"
-    analysis = "; ".join(filter(None, (shape.formula, subset, *roles, *shape.options)))
-    return (
-        f"{analysis}; {counted(shape.subjects, 'subject')} in "
-        f"{counted(shape.strata, 'stratum', 'strata')} ({shape.design}); "
-        f"{counted(left_out, 'row') if left_out else 'no rows'} left out"
-    )
-
-
-def estimates_table(run: JudgedRun, estimates: list[Estimate]) -> Table:
-    users = [name for name in run.supplied if any(e.of(name) is not None for e in estimates)]
-    methods = [run.methods[estimate.method] for estimate in estimates]
-    runners = {
-        **{name: name for name in users[:2]},
-        **({OWN: OWN} if any(method.owner == OWN for method in methods) else {}),
-        "R": "R",
-        **({"oracle": "Oracle"} if any(method.oracle != "none" for method in methods) else {}),
-    }
-    columns = [
-        Column("Method", 1.4),
-        Column("Quantity", 2.6),
-        *(Column(title, 1.4, "right") for title in runners.values()),
-        Column("Result", 1, "center"),
-    ]
-    rows: list[list[Cell]] = [
-        [
-            e.method,
-            e.label,
-            *(number(e.of(runner), 8) for runner in runners),
-            mark(e.checks),
-        ]
-        for e in estimates
-    ]
-    return Table(columns, rows)
+MAX_LINES_IN_SUMMARY, MAX_CALLS_IN_SUMMARY = 12, 3
 
 
 def studies(run: JudgedRun) -> list[Block]:
@@ -81,75 +39,60 @@ def studies(run: JudgedRun) -> list[Block]:
     return blocks
 
 
+def calls_in_r(run: JudgedRun, study: DatasetEvidence, calls: list[str]) -> list[Block]:
+    """Show some of R's calls, and how to run them all again."""
+    script = r_script_names(run.evidence).get(study.name)
+    again = (
+        f"The whole script is {script}. Rscript, given it and the data file, prints R's numbers."
+    )
+    blocks: list[Block] = [Paragraph("\n".join(calls), "code")] if calls else []
+    blocks += [Paragraph(again, "small")] if script else []
+    return [Heading("What R ran", minor=True), *blocks] if blocks else []
+
+
 def _study(run: JudgedRun, study: DatasetEvidence) -> list[Block]:
+    """Where the study is the only one, leave out what the summary has already shown."""
+    is_alone = len(run.studies) == 1
     blocks: list[Block] = [Heading(f"Study: {study.name}")]
-    shape = study.description
-    if shape is None:
-        return [*blocks, Paragraph(study_line(study))]
-    cases = f", of whom {shape.cases:,} are cases" if shape.has_label else ""
-    subjects = f"{shape.subjects:,} in {counted(shape.rows, 'row')}{cases}"
-    left_out = "; ".join(f"{counted(n, 'row')}: {why}" for why, n in shape.left_out.items())
-    warnings = (
-        f"{runner}, {method}: {warning}"
-        for runner in (*run.gating, "R")
-        for method, outcome in study.outcomes.get(runner, {}).items()
-        for warning in outcome.warnings
+    declared = study.declared
+    about = ("Title", declared.title), ("Source", declared.source), ("Notes", declared.notes)
+    warned = (
+        f"{runner}, {line}" for runner in (*run.gating, "R") for line in warnings(study, runner)
     )
-    if not shape.formula:
-        blocks.append(
-            facts(
-                ("Title", study.declared.title),
-                ("Data", shape.design),
-                ("Warnings", "\n".join([*shape.notes, *warnings])),
-            )
-        )
-        return [
-            *blocks,
-            *limited(estimates_table(run, headline_estimates(run, study)), MAX_ESTIMATES),
-        ]
-    blocks.append(
-        facts(
-            ("Title", study.declared.title),
-            ("Formula", shape.formula),
-            ("Read as", "; ".join(f"{a} is {b}" for a, b in shape.rewritten.items())),
-            ("Subset", shape.subset),
-            ("Options", "; ".join(shape.options)),
-            ("Design", shape.design),
-            ("Subjects", subjects),
-            ("Strata", shape.strata_line),
-            ("A case is", shape.case_value),
-            ("Reference levels", "; ".join(f"{c}: {v}" for c, v in shape.reference_levels.items())),
-            ("Other columns", "; ".join(f"{r}: {c}" for r, c in shape.role_columns.items())),
-            ("Left out", left_out or "nothing"),
-            ("R's reading", _second_reading(study)),
-            ("R's script", r_script_names(run.evidence).get(study.name, "")),
-            ("Warnings", "\n".join([*shape.notes, *warnings])),
-        )
-    )
-    estimates = headline_estimates(run, study)
-    return [
-        *blocks,
-        *_forest(study, estimates),
-        *_curves(run, study),
-        *limited(estimates_table(run, estimates), MAX_ESTIMATES),
+    blocks.append(facts(*about, ("File's SHA-256", study.sha256), ("Warnings", "\n".join(warned))))
+    lines, estimates = paper_lines(run, study), headline_estimates(run, study)
+    if len(lines) > (MAX_LINES_IN_SUMMARY if is_alone else 0):
+        blocks += limited(paper_table(run, lines), MAX_ESTIMATES)
+    if not is_alone:
+        blocks.append(reading_facts(study))
+    blocks += [*_forest(study, estimates), *_curves(run, study)]
+    if estimates:
+        blocks.append(Heading("The main numbers in full", minor=True))
+        blocks += limited(_estimates_table(run, estimates), MAX_ESTIMATES)
+    if not is_alone or r_calls(study) != r_calls(study, 1)[:MAX_CALLS_IN_SUMMARY]:
+        blocks += calls_in_r(run, study, r_calls(study))
+    return blocks
+
+
+def _estimates_table(run: JudgedRun, estimates: list[Estimate]) -> Table:
+    code = (name for name in run.gating if name not in run.tables)
+    shown = [name for name in code if any(e.checks_of(name) for e in estimates)]
+    witnesses = ["R", *["oracle"] * any(e.method.oracle != "none" for e in estimates)]
+    columns = [
+        Column("Method, quantity", 4.2),
+        *(Column(one_line(name, 30), 1.5, "right") for name in shown),
+        *(Column(name.capitalize(), 1.5, "right") for name in witnesses),
+        Column("Result", 1.1, "center"),
     ]
-
-
-def _second_reading(study: DatasetEvidence) -> str:
-    reading = study.reading
-    if reading is None or not (reading.aspects or reading.failure):
-        return "Not compared: R gave none."
-    if differing := [f"{each.name}: {each.detail}" for each in reading.aspects if each.differing]:
-        return f"It differs from concordant's. {'; '.join(differing)}."
-    if reading.failure:
-        return f"Not compared: {reading.failure}."
-    if reading.unreadable:
-        return (
-            f"{NO_SECOND_WITNESS.capitalize()}: {reading.unreadable}. From a copy of the cells, R "
-            "found the same rows, strata, response, terms and design matrix. The script needs "
-            "such a copy, as CSV."
-        )
-    return "R found the same rows, strata, response, terms and design matrix, cell by cell."
+    rows: list[list[Cell]] = [
+        [
+            f"{e.method.name} {e.label}",
+            *(number(e.of(runner), 8) for runner in (*shown, *witnesses)),
+            mark([check for name in shown for check in e.checks_of(name)]),
+        ]
+        for e in estimates
+    ]
+    return Table(columns, rows)
 
 
 def _forest(study: DatasetEvidence, estimates: list[Estimate]) -> list[Block]:
@@ -166,15 +109,16 @@ def _forest(study: DatasetEvidence, estimates: list[Estimate]) -> list[Block]:
             if ratio.of(runner) is not None
         }
         if intervals:
-            rows[f"{ratio.method}: {ratio.term}" if ratio.term else ratio.method] = intervals
+            is_one_method = all(other.method is ratio.method for other in ratios)
+            label = filter(None, (ratio.method.name * (not is_one_method), ratio.term))
+            rows[": ".join(label) or ratio.method.name] = intervals
     if not rows:
         return []
-    level = study.requests[ratios[0].method].level
+    level = study.requests[ratios[0].method.name].level
     beside = ", beside R's" * any("R" in intervals for intervals in rows.values())
-    caption = (
-        f"Ratios with {level * 100:g}% limits{beside}. "
-        "An arrow is an estimate or a limit at zero or infinity."
-    )
+    caption = f"Ratios with {level * 100:g}% limits{beside}."
+    if any(v in (0, math.inf) for row in rows.values() for each in row.values() for v in each):
+        caption += " An arrow is an estimate or a limit at zero or infinity."
     if len(ratios) > MAX_PLOTTED:
         caption += f" The first {MAX_PLOTTED} of {len(ratios):,} are drawn."
     return [Plot(forest_plot(rows), caption)]
@@ -205,8 +149,8 @@ def _curves(run: JudgedRun, study: DatasetEvidence) -> Iterator[Block]:
 
 def _interval(ratio: Estimate, runner: str) -> Interval:
     def read(quantity: str) -> float:
-        value = value_of(ratio.dataset, runner, ratio.method, quantity, ratio.term)
+        value = value_of(ratio.dataset, runner, ratio.method.name, quantity, ratio.term)
         return math.nan if value is None else value
 
     low, high = ratio.declared.limits
-    return read(ratio.quantity), read(low), read(high)
+    return read(ratio.declared.name), read(low), read(high)

@@ -42,7 +42,7 @@
   if column.code { code(value) } else { plain(value) }
 } else if "role" in value {
   if value.role == "title" {
-    table.header(level: 2, repeat: false, table.cell(colspan: width, fill: luma(249), inset: (top: 5pt), emph(plain(value.text))))
+    table.cell(colspan: width, fill: luma(249), inset: (top: 4pt), emph(plain(value.text)))
   } else {
     table.cell(colspan: width, inset: (left: 14pt, top: 2pt, bottom: 5pt), {
       plain(value.text)
@@ -55,25 +55,38 @@
   table.cell(fill: fill, text(fill: colour, weight: weight, value.text))
 }
 
-#let is-remark(row) = type(row.first()) != str and row.first().at("role", default: "") == "remark"
+#let role(row) = if type(row.first()) != str { row.first().at("role", default: none) }
 #let aligns = (left: left, right: right, center: center)
 #let draw(it) = if it.kind == "table" {
-  let remarked(position) = position < it.rows.len() and is-remark(it.rows.at(position))
+  let remarked(position) = position < it.rows.len() and role(it.rows.at(position)) == "remark"
   set text(if it.columns.len() > 8 { 7.8pt } else { 8.5pt })
   set par(leading: 0.45em)
   set table.cell(breakable: false)
   table(
     columns: it.columns.map(column => column.width * 1fr),
     align: it.columns.map(column => aligns.at(column.align)),
-    inset: (x: 4pt, y: 3.2pt),
+    inset: (x: 4pt, y: 2.8pt),
     // No rule parts a row from the remark on it.
     stroke: (x, y) => if not remarked(y) { (bottom: 0.4pt + rule) },
     table.header(..it.columns.map(column => table.cell(fill: band, strong(plain(column.title))))),
-    ..it.rows.enumerate().map(((position, row)) => {
-      let cells = row.zip(it.columns).map(((value, column)) => cell(value, column, it.columns.len()))
-      // As a header, a row stays on the same page as the remark on it.
-      if remarked(position + 1) { table.header(level: 2, repeat: false, strong(cells.first()), ..cells.slice(1)) } else { cells }
-    }).flatten(),
+    ..{
+      // As a header, a title or a row with a remark stays on the same page as the next row. Typst
+      // can crash on two headers together, so such rows share one.
+      let held = ()
+      for (position, row) in it.rows.enumerate() {
+        let cells = row.zip(it.columns).map(((value, column)) => cell(value, column, it.columns.len()))
+        if remarked(position + 1) {
+          held += (strong(cells.first()), ..cells.slice(1))
+        } else if role(row) == "title" {
+          held += cells
+        } else {
+          if held != () { (table.header(level: 2, repeat: false, ..held),) }
+          held = ()
+          cells
+        }
+      }
+      held
+    },
   )
 } else if it.kind == "heading" {
   if it.minor { heading(level: 3, numbering: none, outlined: false, plain(it.text)) } else {
@@ -103,7 +116,7 @@
   })
 } else if it.kind == "signatures" {
   table(
-    columns: (22mm, 2fr, 2fr, 1fr), rows: (auto, 10mm), align: horizon, stroke: 0.4pt + muted,
+    columns: (22mm, 2fr, 2fr, 1fr), rows: (auto, 9mm), align: horizon, stroke: 0.4pt + muted,
     ..("Role", "Name", "Signature", "Date").map(title => table.cell(fill: band, strong(title))),
     ..it.roles.map(role => (role, [], [], [])).flatten(),
   )
@@ -112,7 +125,7 @@
 // What is signed must be one page, so a crowded one is set smaller.
 #let (first, ..rest) = doc.sections
 #let signed = {
-  par(text(20pt, weight: "bold", plain(doc.title)))
+  par(text(18pt, weight: "bold", plain(doc.title)))
   heading(first.title)
   for it in first.blocks.filter(it => it.kind != "signatures") { draw(it) }
 }
@@ -130,7 +143,13 @@
 
 #pagebreak()
 #show outline.entry.where(level: 1): strong
-#outline(title: "Contents", indent: 1.4em)
+#heading(numbering: none, outlined: false)[Contents]
+#context {
+  // In two columns of even length.
+  let entries = query(heading.where(outlined: true)).len()
+  set text(9pt)
+  block(height: calc.ceil(entries / 2) * 1.22em + 1.3em, columns(2, outline(title: none, indent: 1.4em)))
+}
 #if sys.inputs.substituted != "" [
   No font on the machine that made this PDF has some of the characters in it. Each is written as its
   Unicode code point, U+ and a number in square brackets. The file report.html shows them as they are.
