@@ -227,7 +227,7 @@ def test_an_implementation_leads_with_its_causes_and_coverage():
         f"On {LECTURE}, statistic is 0.25, where the oracle has 0.473684."
     ]
     assert texts(blocks[4])[1][:5] == ["mcnemar", "FAIL", "0", "1", "0"]
-    assert "theirs fails on 1 of the 1 dataset" in banner(run)
+    assert "theirs fails on the one dataset" in banner(run)
     assert "It offers 1 of the 5 methods run" in banner(run)
 
 

@@ -113,12 +113,16 @@ def _plug_in_line(run: JudgedRun, name: str) -> str:
     extent = f"It offers {len(found)} of the {asked} run."
     if not judged:
         return f"Nothing that {name} gave could be judged. {extent}"
-    datasets = f"the {counted(len(judged), 'dataset')} on which it was judged"
+    is_one = len(judged) == 1
+    datasets = (
+        f"the {'one dataset' if is_one else f'{len(judged):,} datasets'} on which it was judged"
+    )
     if not wrong:
         return f"No number that {name} gave is wrong, on {datasets}. {extent}"
     causes = sum(cause.implementation == name for cause in run.causes)
     why = f"from {counted(causes, 'cause')}" if causes else "only in ways that were accepted"
-    return f"{name} fails on {len(wrong):,} of {datasets}, {why}. {extent}"
+    share = "" if is_one else f"{len(wrong):,} of "
+    return f"{name} fails on {share}{datasets}, {why}. {extent}"
 
 
 def _witness_lines(run: JudgedRun, owner: str) -> Iterator[str]:

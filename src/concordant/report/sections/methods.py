@@ -97,7 +97,7 @@ def _by_witness(run: JudgedRun, checks: list[Check]) -> Table:
     columns += [*(Column(title, 1.3, "right") for title in titles), Column("Result", 1.1, "center")]
     rows: list[list[Cell]] = []
     groups = grouped(checks, lambda check: (check.implementation, check.reference))
-    for name, reference in sorted(groups, key=lambda key: (run.gating.index(key[0]), key[1])):
+    for name, reference in sorted(groups, key=lambda key: (key[0] == OWN, key)):
         group = groups[name, reference]
         by_ending = grouped(group, ending)
         # A printed figure has only the digits that were printed.

@@ -85,7 +85,10 @@ def _grid(
         checks = [c for c in run.cells.get((dataset.name, method), ()) if c.implementation == name]
         if checks:
             return judged(checks)
-        return Mark("declined", "quiet") if method in dataset.requests else ""
+        outcome = dataset.outcomes.get(name, {}).get(method)
+        if outcome is None:
+            return ""
+        return Mark("declined" if outcome.state == "not_provided" else "not judged", "quiet")
 
     def is_fine(row: list[Cell]) -> bool:
         return not any(isinstance(each, Mark) and each.tone in ("bad", "warn") for each in row)
