@@ -15,9 +15,10 @@ from concordant.report.files import build_document
 from concordant.report.model import Heading, Mark, Plot, Table
 from concordant.report.r_faults import r_causes
 from concordant.report.run import JudgedRun
-from concordant.spec.declarations import Declared, Deviation
+from concordant.spec.declarations import Declared, Deviation, Figure
 from concordant.spec.evidence import Baseline
 from concordant.spec.outcome import Outcome
+from concordant.spec.reading import Aspect, ReadingCheck
 
 LECTURE, SETS, SEPARATED = "lecture26_trial", "endometrial_sets", "clogit_complete_separation"
 
@@ -293,3 +294,31 @@ def test_r_s_faults_are_grouped_by_their_declared_cause():
     assert len(separated.checks) + len(tolerance.checks) == run.totals["reference_fault"]
     table = table_under(section(run, "findings"), "Where R is wrong")
     assert (len(table.rows), table.rows[0][-1].checks) == (2, separated.checks)
+
+
+def test_another_reading_is_named_as_the_cause():
+    data = with_values(study("infertility"), "R", "clogit", aic=1.0)
+    run = run_of(replace(data, reading=ReadingCheck((Aspect("rows", 3, "3 rows differ"),))))
+    assert "R does not read infertility as concordant does" in banner(run)
+    assert {cause.title for cause in run.causes} == {witnesses.OTHER_READING}
+
+
+def test_a_figure_that_the_oracle_also_misses_is_not_called_our_wrong_value():
+    declared = Declared(published=(Figure("clogit", "coef", "1.4190", "induced"),))
+    run = run_of(replace(measured("infertility"), declared=declared))
+    assert [cause.title for cause in run.causes] == [witnesses.OTHER_FIGURE]
+
+
+def test_without_the_oracle_a_tolerance_is_not_taken_for_granted():
+    silent = Outcome("over_limit", reason="too large")
+    run = run_of(with_outcome(study(SETS), "oracle", "exact_odds_ratio", silent))
+    assert "agrees only roughly on 6" in banner(run)
+    assert "only roughly" in texts(table_under(section(run), "The study"))[-2]
+
+
+def test_a_survey_leads_with_the_libraries():
+    run = plug_in(0.25, implementations=theirs(gating=False))
+    assert texts(section(run)[2]) == [
+        ["Method", "theirs", "concordant"],
+        ["mcnemar", "0 of 1", "1 of 1"],
+    ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from concordant.judge.records import Check, Effect
+from concordant.judge.witnesses import OTHER_READING
 from concordant.spec.evidence import DatasetEvidence
 from concordant.spec.method import OWN
 from concordant.spec.reading import READING, Aspect
@@ -36,4 +37,5 @@ def aspect_checks(dataset: str, aspects: Iterable[Aspect], r_name: str) -> Itera
             status="fail" if aspect.differing else "pass",
             effect="fail" if aspect.differing else "",
             reason=aspect.detail,
+            cause=OTHER_READING if aspect.differing else "",
         )

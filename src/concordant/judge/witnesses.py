@@ -18,6 +18,7 @@ NO_R_ROUTINE = "no R routine"
 NO_ORACLE = "there is no oracle, so nothing tells who is right"
 REVERSED = "R compares the groups the other way round, and the oracle shares concordant's way"
 OTHER_READING = "R read the file or the formula differently"
+OTHER_FIGURE = "differs from a published figure, as the oracle does"
 STATED = "stated with the dataset"
 # The causes of those faults of R's that no dataset declares.
 R_TOLERANCE = "R's solver stops within its documented tolerance"
@@ -181,7 +182,8 @@ class _Comparison:
     def _with_other_reading(self, answer: float) -> Check:
         """The oracle shares concordant's reading, so it cannot say that R is at fault."""
         if self.standard.is_own:
-            return self.check(self.witnesses.r_name, answer, False, self.for_r, OTHER_READING)
+            check = self.check(self.witnesses.r_name, answer, False, self.for_r, OTHER_READING)
+            return replace(check, cause=OTHER_READING)
         return self._not_run(self.witnesses.r_name, OTHER_READING, "incomplete")
 
     def _is_within_tolerance(self, answer: float, value: float, r: Outcome) -> bool:
@@ -300,7 +302,7 @@ class _Comparison:
         if figure.fault:
             return replace(check, status="reference_fault", effect="shown", reason=figure.fault)
         advice = "nor does the oracle's value: correct the figure, or declare its `fault`"
-        return replace(check, reason=f"{check.reason}; {advice}")
+        return replace(check, reason=f"{check.reason}; {advice}", cause=OTHER_FIGURE)
 
     def _matches_oracle(self) -> bool:
         return (

@@ -14,7 +14,14 @@ from concordant.report.paper import paper_table
 from concordant.report.r_faults import r_causes
 from concordant.report.reading import r_calls, second_reading, warnings
 from concordant.report.run import JudgedRun
-from concordant.report.standing import coverage_table, not_offered, standing_table, standings
+from concordant.report.standing import (
+    SURVEY_TITLE,
+    coverage_table,
+    not_offered,
+    standing_table,
+    standings,
+    survey_table,
+)
 from concordant.report.statements import (
     answer_lines,
     count_line,
@@ -28,7 +35,7 @@ from concordant.spec.method import OWN
 
 MAX_LINES, MAX_STUDIES, MAX_ROWS = 12, 5, 150
 MAX_TRACEBACK_LINES = 20
-MAX_LABEL_WIDTH = 44  # a longer label takes a line to itself
+MAX_LABEL_WIDTH = 50  # a longer label takes a line to itself
 
 
 def render(run: JudgedRun) -> str:
@@ -49,6 +56,8 @@ def render(run: JudgedRun) -> str:
         parts.append([f"All {len(run.studies):,} studies are in checks.csv."])
     for name in run.tables:
         parts.append(_list(f"Submitted in {name}", _text(figures.submitted_table(run, name))))
+    if (survey := survey_table(run)).rows:
+        parts.append(_list(SURVEY_TITLE, _text(survey)))
     if run.leads_with_corpus:
         parts.append(_list("Where each method stands", _text(standing_table(standings(run)))))
     for dataset in run.featured:

@@ -120,7 +120,7 @@ def _lines_asked_for(method: Definition, request: Request) -> list[Line]:
         is_asked = set(line.quantities) <= set(request.quantities)
         if is_asked and set(line.quantities) & set(main) and not is_repeated:
             lines.append(line)
-    return lines or [Line(name, name) for name in main]
+    return lines or [Line(name, name) for name in main or request.quantities[:1]]
 
 
 def published_figures(run: JudgedRun, checks: list[Check]) -> Iterator[tuple[Check, Estimate]]:

@@ -85,7 +85,7 @@ class JudgedRun:
     @property
     def leads_with_corpus(self) -> bool:
         """Whether the reader came for concordant's own results on the built-in datasets."""
-        return self.has_corpus and not (self.studies or self.supplied)
+        return self.has_corpus and not (self.studies or self.supplied or self.surveyed)
 
     @cached_property
     def asked(self) -> dict[str, set[str]]:

@@ -9,6 +9,7 @@ from concordant.report.findings import is_against_r, is_figure, kind_of
 from concordant.report.marks import result
 from concordant.report.model import Cell, Column, Mark, Table, Tone
 from concordant.report.run import JudgedRun, grouped, witnessed
+from concordant.report.text import ABSENT
 from concordant.spec.method import OWN, Definition
 
 # How a dataset can stand, gravest first, after the kind of check that puts it there.
@@ -20,6 +21,7 @@ STANDINGS = {
     "pass": "R agrees",
     "not run": "not compared with R",
 }
+SURVEY_TITLE = "Datasets on which every number given meets the criteria, against the oracle"
 TONES: dict[str, Tone] = {"failure": "bad", "unsettled": "warn", "reference fault": "note"}
 
 
@@ -74,6 +76,23 @@ def standing_table(found: list[Standing]) -> Table:
 
 def _tally(datasets: int, tone: Tone = "") -> Mark:
     return Mark(f"{datasets:,}", tone if datasets else "")
+
+
+def survey_table(run: JudgedRun) -> Table:
+    """Count the datasets that each surveyed library gets right, beside concordant."""
+    scores = {(score.method, score.implementation): score for score in run.judgement.scores}
+    names = [*run.surveyed, OWN]
+
+    def cell(method: str, name: str) -> str:
+        score = scores.get((method, name))
+        return f"{score.right:,} of {score.datasets:,}" if score else ABSENT
+
+    rows: list[list[Cell]] = [
+        [method, *(cell(method, name) for name in names)]
+        for method in run.methods
+        if any((method, name) in scores for name in run.surveyed)
+    ]
+    return Table([Column("Method", 1.4), *(Column(name, 1, "right") for name in names)], rows)
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,7 @@ _WITH_R = {
     "pass": "agrees",
     "tolerance": "is within its documented tolerance",
     "r_wrong": "is wrong or gives no answer",
+    "close": "agrees only roughly",
     "both_wrong": "shares an error",
     "fail": "differs",
 }
@@ -89,6 +90,8 @@ def answer_lines(run: JudgedRun) -> list[str]:
     """Answer in plain words what the reader came to ask."""
     lines = [_submitted_line(run, name) for name in run.tables]
     lines += [_plug_in_line(run, name) for name in run.plug_ins]
+    if misread := [name for name, d in run.datasets.items() if d.reading and d.reading.differs]:
+        lines.append(f"R does not read {some(misread, 3)} as {OWN} does, which no oracle excuses.")
     owners = dict.fromkeys(run.methods[name].owner for name in run.asked)
     for owner in owners:
         if owner != OWN or run.studies or not run.supplied:
@@ -155,7 +158,8 @@ def _witness_lines(run: JudgedRun, owner: str) -> Iterator[str]:
         share = f"all {total:,}" if passed == total > 1 else f"{passed:,} of the {total:,}"
         share += f", and finds {failed:,} wrong" * bool(failed)
         oracle = "a second computation to 30 digits" if owner == OWN else "the user's own function"
-        yield f"The oracle, {oracle}, confirms {share}."
+        said = f"confirms {share}" if passed + failed else "could check none of them"
+        yield f"The oracle, {oracle}, {said}."
     if figures := Counter(map(ending, filter(is_figure, checks))):
         errata = figures["erratum"]
         rest = f"; by the oracle, {errata:,} {_is(errata)} wrong in the source" * bool(errata)
@@ -166,6 +170,8 @@ def _witness_lines(run: JudgedRun, owner: str) -> Iterator[str]:
 def _with_r(check: Check) -> str:
     if check.status == "fail" and check.digits >= check.required_digits:
         return "both_wrong"
+    if check.status == "not_run" and check.within_tolerance:
+        return "close"
     return ending(check) if check.status in ("pass", "reference_fault") else "fail"
 
 

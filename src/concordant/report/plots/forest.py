@@ -7,7 +7,7 @@ from concordant.report.text import number, one_line
 
 Interval = tuple[float, float, float]  # estimate, lower limit, upper limit
 ROW, GAP = 14, 8
-MAX_LABEL = 36
+MAX_LABEL = 32
 
 
 def forest_plot(rows: dict[str, dict[str, Interval]]) -> str:

@@ -33,7 +33,13 @@ from concordant.report.sections.studies import (
     MAX_LINES_IN_SUMMARY,
     calls_in_r,
 )
-from concordant.report.standing import coverage_table, not_offered, standings
+from concordant.report.standing import (
+    SURVEY_TITLE,
+    coverage_table,
+    not_offered,
+    standings,
+    survey_table,
+)
 from concordant.report.statements import (
     ENDINGS,
     VERDICT_MEANINGS,
@@ -97,7 +103,7 @@ def _banner(run: JudgedRun) -> Banner:
     return Banner(
         Mark(f"Verdict: {verdict.upper()}", VERDICT_TONES[verdict]),
         [
-            sentence(f"{meaning.removesuffix('.')}: {reasons}") if reasons else meaning,
+            sentence(f"{meaning} Why: {reasons}") if reasons else meaning,
             *(one_line(line, 300) for line in answers),
         ],
     )
@@ -199,9 +205,16 @@ def _submitted(run: JudgedRun, name: str) -> list[Block]:
 
 def _corpus(run: JudgedRun) -> list[Block]:
     blocks: list[Block] = []
+    if (survey := survey_table(run)).rows:
+        note = "The libraries give different quantities. The survey does not affect the verdict."
+        blocks += [Heading(SURVEY_TITLE, minor=True), survey, Paragraph(note, "small")]
     if run.leads_with_corpus and (found := standings(run)):
-        caption = "A dataset counts at its gravest check. Where R is at fault or only within its "
-        caption += "tolerance, the oracle confirms concordant; Findings gives the causes."
+        caption = "A dataset counts at its gravest check."
+        if run.totals["reference_fault"]:
+            caption += (
+                " Where R or a published figure falls short, the oracle confirms concordant, "
+                "and Findings gives the cause."
+            )
         blocks += [
             Heading("Where each method stands", minor=True),
             Plot(standing_plot(found), caption),
@@ -268,4 +281,4 @@ def _counts(run: JudgedRun) -> Table:
     titles = (
         Column(ENDINGS[each][0], max(len(ENDINGS[each][0]) / 8, 1), "right") for each in endings
     )
-    return Table([Column("Checks of", 1.8), *titles], rows)
+    return Table([Column("Checks of", 2.8), *titles], rows)

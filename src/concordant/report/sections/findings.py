@@ -162,7 +162,7 @@ def _r_tolerance(run: JudgedRun, of_r: list[RCause]) -> list[Block]:
     text = (
         "R finds these numbers by a search that stops once it is close enough. The oracle confirms "
         "the implementation's number, and R's is as close to it as R's own documentation or source "
-        "promises. Neither is wrong."
+        "promises. These are not counted as wrong answers."
     )
     return [Paragraph(text), Table(columns, rows), *_details(run, "tolerance")]
 

@@ -144,8 +144,9 @@ def _scoreboard(run: JudgedRun) -> list[Block]:
     own = criteria.study_digits if run.studies and not run.has_corpus else criteria.oracle_digits
     is_others = bool(run.surveyed or run.plug_ins)
     note = (
-        "A dataset is right if every quantity given for it is. Implementations give different "
-        "quantities, so the seconds are not a benchmark."
+        "A dataset is right if every quantity given for it has the digits required, which R can "
+        "miss within its documented tolerance. Implementations give different quantities, so the "
+        "seconds are not a benchmark."
     )
     return [
         Heading("Correct digits and scoreboard"),

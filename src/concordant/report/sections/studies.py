@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import groupby
 
 from concordant.report.estimates import Estimate, headline_estimates, paper_lines, value_of
 from concordant.report.file_names import r_script_names
@@ -14,6 +15,7 @@ from concordant.report.model import (
     Heading,
     Paragraph,
     Plot,
+    Span,
     Table,
     facts,
     limited,
@@ -79,19 +81,22 @@ def _estimates_table(run: JudgedRun, estimates: list[Estimate]) -> Table:
     shown = [name for name in code if any(e.checks_of(name) for e in estimates)]
     witnesses = ["R", *["oracle"] * any(e.method.oracle != "none" for e in estimates)]
     columns = [
-        Column("Method, quantity", 4.2),
+        Column("Quantity", 2.6),
         *(Column(one_line(name, 30), 1.5, "right") for name in shown),
         *(Column(name.capitalize(), 1.5, "right") for name in witnesses),
         Column("Result", 1.1, "center"),
     ]
-    rows: list[list[Cell]] = [
-        [
-            f"{e.method.name} {e.label}",
-            *(number(e.of(runner), 8) for runner in (*shown, *witnesses)),
-            mark([check for name in shown for check in e.checks_of(name)]),
-        ]
-        for e in estimates
-    ]
+    rows: list[list[Cell]] = []
+    for place, group in groupby(estimates, lambda e: (e.method.name, e.term)):
+        rows.append([Span(": ".join(filter(None, place)), "title")])
+        rows += (
+            [
+                e.declared.name,
+                *(number(e.of(runner), 8) for runner in (*shown, *witnesses)),
+                mark([check for name in shown for check in e.checks_of(name)]),
+            ]
+            for e in group
+        )
     return Table(columns, rows)
 
 

@@ -132,8 +132,12 @@
 #let signatures = first.blocks.filter(it => it.kind == "signatures").map(draw).join()
 #layout(size => {
   let room = size.height - measure(signatures, width: size.width).height - 6mm
-  let needed = measure(signed, width: size.width).height
-  let factor = calc.min(1, room / needed)
+  let (factor, needed) = (1, measure(signed, width: size.width).height)
+  while needed * factor > room {
+    // Smaller text also wraps less, so go half of the way and measure again.
+    factor = calc.min(0.98 * factor, (factor + room / needed) / 2)
+    needed = measure(signed, width: size.width / factor).height
+  }
   let fitted = scale(factor * 100%, origin: top + left, block(width: size.width / factor, height: needed, signed))
   block(height: size.height, width: 100%, {
     place(top + left, fitted)
@@ -146,9 +150,8 @@
 #heading(numbering: none, outlined: false)[Contents]
 #context {
   // In two columns of even length.
-  let entries = query(heading.where(outlined: true)).len()
-  set text(9pt)
-  block(height: calc.ceil(entries / 2) * 1.22em + 1.3em, columns(2, outline(title: none, indent: 1.4em)))
+  let entries = text(9pt, outline(title: none, indent: 1.4em))
+  block(height: measure(entries, width: 82mm).height / 2 + 2.2em, columns(2, entries))
 }
 #if sys.inputs.substituted != "" [
   No font on the machine that made this PDF has some of the characters in it. Each is written as its
