@@ -1,4 +1,4 @@
-"""Sparse columns, and the short cuts for separation among many terms, change no result."""
+"""Sparse columns, and the short cuts for many rows or terms, change no result."""
 
 import math
 import tracemalloc
@@ -9,7 +9,7 @@ import pytest
 from clogit_studies import pairs, quietly
 
 from concordant.errors import InputError
-from concordant.stats.conditional import cone, estimate
+from concordant.stats.conditional import cone, estimate, kernel, layout, likelihood, one_case
 from concordant.study import design, size_limits
 from concordant.study.build import build_study
 
@@ -144,6 +144,27 @@ def test_a_tiny_overlap_counts_among_many_terms(overlap, status):
     columns = {f"z{j}": np.r_[each, 0, 0] for j, each in enumerate(others)}
     frame = pairs(x=np.r_[np.zeros(60), 1, -overlap], **columns)
     assert quietly("y ~ . - s + strata(s)", frame).status == status
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_short_cuts_for_many_rows_change_no_result(monkeypatch, seed):
+    random, size, width = np.random.default_rng(seed), [2, 4, 9][seed % 3], [3, 16][seed % 2]
+    x = random.normal(size=(width, 500, size))
+    y = np.eye(size)[(x[0] / 2 + random.gumbel(size=x[0].shape)).argmax(axis=1)]
+    x[1] += 1e3 * (seed > 2) * y * random.choice([-1, 1], (500, 1))  # variances that would cancel
+    frame = {f"x{j}": column.ravel() for j, column in enumerate(x)}
+    formula = f"y ~ {' + '.join(frame)} + strata(s)"
+    frame = pd.DataFrame(frame).assign(y=y.ravel(), s=np.arange(y.size) // size)
+    monkeypatch.setitem(layout._GROUP_ROWS, "one_case", 1_000)
+    found = []
+    for rows, order in ((math.inf, -1), (0, 1)):
+        monkeypatch.setattr(kernel, "MANY_ROWS", rows)
+        monkeypatch.setattr(one_case, "MANY_ROWS", rows)
+        monkeypatch.setattr(likelihood, "_MIN_LARGE_ROWS", rows)
+        monkeypatch.setattr(layout, "_FEW_ROWS", rows)
+        fit = quietly(formula, frame[::order])
+        found.append([*fit.z, *np.log(fit.se), fit.llf, fit.llnull, fit.score_test.statistic])
+    np.testing.assert_allclose(*found, rtol=1e-13, atol=1e-13)
 
 
 def test_a_large_factor_is_never_stored_in_full(monkeypatch):

@@ -104,7 +104,8 @@ def clogit(
     if study is not y:
         warn_of_reading(study.notes)
 
-    design, groups = design_matrix(study), arrange(study, ties)
+    design = design_matrix(study)
+    groups = arrange(study, design.columns, ties)
     if firth:
         fit = penalty.estimate(
             independent(Differences.of(groups, design.columns), inputs_of(study))

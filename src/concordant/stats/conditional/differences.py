@@ -1,5 +1,6 @@
 """The predictors as differences within strata, which is all that the likelihood depends on."""
 
+import math
 from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -13,9 +14,10 @@ from concordant.study.model import Floats
 
 Block: TypeAlias = Any  # an array (columns, places, strata), or a SparseBlock that stands for one
 
+_CACHED = 40_000  # values that are worked on together
 _HUGE = 1e300  # the difference of two larger numbers may overflow
 # A column this much larger than its differences loses digits to the rounding of its decimals.
-_LARGE_OFFSET = 4.0
+_LARGE_OFFSET = 4.5
 
 
 class Differences(ABC):
@@ -31,8 +33,8 @@ class Differences(ABC):
     columns: Columns
     blocks: list[Block]
     scale: Floats
-    size: Floats  # each scaled column's largest absolute value
-    spread: Floats  # and its largest difference
+    size: Floats  # a bound on each scaled column's values
+    spread: Floats  # its largest difference
     is_sparse = False
 
     @staticmethod
@@ -64,21 +66,41 @@ class DenseDifferences(Differences):
     def __init__(self, groups: list[Group], columns: Columns) -> None:
         self.groups, self.columns = groups, columns
         self._columns = list(columns) if groups else []
-        size = np.zeros(len(columns))
-        size[: len(self._columns)] = [max(each.max(), -each.min()) for each in self._columns]
-        # Halving is exact, and keeps the difference of two huge numbers finite.
-        self._shrink = np.where(size > _HUGE, 0.5, 1.0)
-        self.blocks = [np.subtract(*self._ends(group)) for group in groups]
-        spread = largest(self.blocks, len(columns))
+        self._shrink = np.ones(len(columns))
+        size, spread = self._subtract()
+        if size.max(initial=0) > _HUGE:
+            # Halving is exact, and keeps the difference of two huge numbers finite.
+            self._shrink[size > _HUGE] = 0.5
+            size, spread = self._subtract()
         stretch = stretch_of(spread)
         self.scale = stretch * self._shrink
+        self.size = np.where(spread > 0, size, 0.0)
         with np.errstate(over="ignore"):
-            self.size = np.where(spread > 0, size * self.scale, 0.0)
+            self.size *= stretch
         self.spread = spread * stretch
         self._stretch = stretch[:, None, None]
         for group, block in zip(groups, self.blocks, strict=True):
             block *= self._stretch
             _orient(group, block)
+
+    @np.errstate(over="ignore")
+    def _subtract(self) -> tuple[Floats, Floats]:
+        """Fill in the blocks. Give a bound on each column's values, and its largest difference."""
+        width, self.blocks = len(self.columns), []
+        origins, spread = np.zeros((2, width))
+        # One allocation gets large pages from the system, which are far quicker to fill.
+        shapes = [(width, *g.rows[int(g.kernel == "one_case") :].shape) for g in self.groups]
+        free = np.empty(sum(map(math.prod, shapes)))
+        for group, shape in zip(self.groups, shapes, strict=True):
+            block, free = free[: math.prod(shape)].reshape(shape), free[math.prod(shape) :]
+            self.blocks.append(block)
+            step = _CACHED // group.rows.size + 1
+            for some in (slice(first, first + step) for first in range(0, width, step)):
+                rows, start = self._ends(group, some)
+                np.subtract(rows, start, out=block[some])
+                np.maximum(spread[some], _largest(block[some]), out=spread[some])
+                np.maximum(origins[some], _largest(start), out=origins[some])
+        return origins + spread, spread
 
     def as_written(self) -> list[Floats]:
         return [block + error for block, error in zip(self.blocks, self.errors, strict=True)]
@@ -120,11 +142,13 @@ class DenseDifferences(Differences):
             errors.append(error)
         return errors
 
-    def _ends(self, group: Group) -> tuple[Floats, Floats]:
+    def _ends(self, group: Group, some: slice = slice(None)) -> tuple[Floats, Floats]:
         """Return the two sides of the subtraction: a group's rows, and its strata's origins."""
-        values = np.empty((len(self._columns), *group.rows.shape))
-        for column, into, shrink in zip(self._columns, values, self._shrink, strict=True):
-            column.take(group.rows, out=into, mode="clip")
+        columns, (span, rows) = self._columns[some], group.within_span
+        values = np.empty((len(columns), *rows.shape))
+        for column, into, shrink in zip(columns, values, self._shrink[some].tolist(), strict=True):
+            # Memory is read far faster in order, so a short span is first copied to the cache.
+            (column if span is None else column[span].copy()).take(rows, out=into, mode="clip")
             if shrink != 1:
                 into *= shrink
         if group.kernel == "one_case":
@@ -173,9 +197,13 @@ def largest(blocks: list[Block], columns: int) -> Floats:
     """Find each column's largest absolute value."""
     found = np.zeros(columns)
     for block in blocks:
-        own = np.abs(block).max(axis=(1, 2)) if isinstance(block, np.ndarray) else block.largest()
+        own = _largest(block) if isinstance(block, np.ndarray) else block.largest()
         np.maximum(found, own, out=found)
     return found
+
+
+def _largest(block: Floats) -> Floats:
+    return np.maximum(block.max(axis=(1, 2)), -block.min(axis=(1, 2)))
 
 
 def _orient(group: Group, block: Floats) -> None:

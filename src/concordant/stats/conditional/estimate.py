@@ -111,7 +111,7 @@ def separation(
     overlap = cone.overlap(len(study.label))
     if all(overlap[group.rows].all() for group in groups):
         return cone, groups
-    return cone, arrange(study, groups[0].ties, overlap)
+    return cone, arrange(study, differences.columns, groups[0].ties, overlap)
 
 
 def _unbounded_directions(study: Study, rank: Rank, attempt: Estimate) -> Floats | None:
@@ -125,7 +125,7 @@ def _unbounded_directions(study: Study, rank: Rank, attempt: Estimate) -> Floats
     least = _PREDICTED * np.abs(rank.likelihood.fitted(0 * attempt.point.position, label) - label)
     for _ in range(_MAX_GUESSES):
         residuals = np.abs(attempt.likelihood.fitted(attempt.point.position, label) - label)
-        if not (groups := arrange(study, ties, residuals > least)):
+        if not (groups := arrange(study, columns, ties, residuals > least)):
             break
         attempt, flattening = _ordinary(independent(Differences.of(groups, columns)))
         if attempt.converged and flattening < _SEPARATED_FLATTENING:

@@ -9,6 +9,7 @@ cases to controls and as many controls to cases. When the observed subset is nea
 flip is rare, so the gradient and the information are sums of small terms and do not cancel.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -16,6 +17,10 @@ import numpy as np
 
 from concordant.stats.conditional.layout import Group
 from concordant.study.model import Floats
+
+# From this many rows it pays to save passes over them, at the cost of more calls.
+MANY_ROWS = 2_000
+_MAX_NARROW = 14  # columns; up to here BLAS spends longer copying a matrix than multiplying it
 
 
 class ByRow(NamedTuple):
@@ -47,6 +52,23 @@ def weighted(values: Floats, weights: Floats | None) -> Floats:
     return values if weights is None else values * weights
 
 
+def sum_of_squares(x: Floats, weights: Floats | float | None) -> Floats:
+    """Sum each place's outer product with itself, times its weight. Columns come first in `x`."""
+    if isinstance(weights, float):
+        return sum_of_squares(x, None) * weights
+    flat = x.reshape(len(x), math.prod(x.shape[1:]))
+    if len(x) > _MAX_NARROW:
+        flat = flat if weights is None else flat * np.sqrt(weights).ravel()
+        return flat @ flat.T
+    scaled = flat if weights is None else flat * weights.ravel()
+    if flat.shape[1] < MANY_ROWS:
+        return scaled @ flat.T
+    total = np.empty((len(x), len(x)), scaled.dtype)
+    for j, column in enumerate(scaled):
+        total[j, j:] = total[j:, j] = flat[j:] @ column
+    return total
+
+
 def log_odds(group: Group, x: Floats, beta: Floats) -> Floats:
     """Compute the linear predictor at each place, with the offset."""
     eta = (beta @ x.reshape(len(x), x.shape[1] * x.shape[2])).reshape(x.shape[1:])
@@ -57,7 +79,7 @@ def has_closed_form(group: Group) -> bool:
     """Say whether `evaluate_at_zero` takes this group.
 
     Its binomial coefficient is a product over the cases, so each must have a row of its own. Strata
-    with one case are quick enough without it.
+    with one case have their own short cut.
     """
     is_plain = group.kernel in ("recursion", "fourier") and group.offset is None
     return is_plain and (group.count is None or group.count.max() == 1)

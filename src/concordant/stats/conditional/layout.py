@@ -1,7 +1,9 @@
 """Arrange the strata that add to the likelihood into groups of similar shape, for the kernels."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 from concordant.study.clogit_options import Ties
 from concordant.study.decimals import residual
 from concordant.study.design import offset_of
+from concordant.study.design_columns import Columns
 from concordant.study.model import Floats, Integers, Study
 
 Flags = NDArray[np.bool_]
@@ -20,7 +23,8 @@ _KERNELS: tuple[Kernel, ...] = ("one_case", "recursion", "fourier", "tied")
 _GROUP_ROWS = {"one_case": 16_000, "recursion": 20_000, "fourier": 8_000, "tied": 12_000}
 # The recursion costs size × cases; past this shape Fourier inversion is cheaper.
 _MAX_RECURSION_CASES, _MAX_RECURSION_SIZE = 12, 64
-_FEW_ROWS = 4_000
+_FEW_ROWS, _MIN_STRIDE = 4_000, 8
+_USUAL_WIDTH, _USUAL_SPARSE_WIDTH = 14, 150  # the most columns for which those sizes are best
 _LARGE_OFFSET = 16.0  # past this, the rounding of its decimals shows in the log odds
 
 
@@ -39,16 +43,25 @@ class Group:
     rows: Integers
     cases: int
     swapped: Flags
-    count: Floats | None
-    repeats: Floats | None
-    weight: Floats | None  # what multiplies a stratum's log-likelihood: repeats × sampling weight
-    offset: Floats | None  # at each place that has predictors, less that of the first row
-    relative: Floats | None  # where weights vary in strata: each over the mean of the cases'
-    ties: Ties
+    count: Floats | None = None
+    repeats: Floats | None = None
+    weight: Floats | None = None  # of a stratum's log-likelihood: repeats × sampling weight
+    offset: Floats | None = None  # at each place that has predictors, less that of the first row
+    relative: Floats | None = None  # where weights vary in strata: each over the cases' mean
+    ties: Ties = "exact"
 
     @property
     def strata(self) -> int:
         return self.rows.shape[1] if self.repeats is None else int(self.repeats.sum())
+
+    @cached_property
+    def within_span(self) -> tuple[slice | None, Integers]:
+        """The span of the study's rows that a large group fills, if any, and `rows` within it."""
+        if self.rows.size >= _FEW_ROWS and len(self.rows) >= _MIN_STRIDE:
+            low, high = self.rows.min(), self.rows.max() + 1
+            if high - low < 2 * self.rows.size:
+                return slice(low, high), self.rows - low
+        return None, self.rows
 
     @property
     def is_real(self) -> Flags:
@@ -62,11 +75,17 @@ class Group:
         return int((self.count if self.repeats is None else self.count * self.repeats).sum())
 
 
-def arrange(study: Study, ties: Ties = "exact", among: Flags | None = None) -> list[Group]:
+def arrange(study: Study, columns: Columns, ties: Ties, among: Flags | None = None) -> list[Group]:
     """Group the strata that add to the likelihood, using only the rows in `among` if it is given.
 
     They are those that hold both labels and, unless `ties` is exact, those of several cases alone.
     """
+    # Dense columns fill the cache. With sparse ones, each group has a large information to add up.
+    room = max(min(1, _USUAL_WIDTH / (len(columns.dense) or 1)), 0.3)
+    if columns.sparse is not None:
+        room = max(len(columns) / _USUAL_SPARSE_WIDTH, 1)
+    if among is None and (regular := _regular(study, ties, room)) is not None:
+        return regular
     sides = [study.label, ~study.label]
     members = [np.flatnonzero(side if among is None else side & among) for side in sides]
     orders, tallies, totals = zip(*(_by_stratum(study, rows) for rows in members), strict=True)
@@ -86,7 +105,7 @@ def arrange(study: Study, ties: Ties = "exact", among: Flags | None = None) -> l
         starts[1] = np.where(lengths[1] > 0, starts[1], starts[0])  # with no control, a case pads
 
     groups, offset = [], offset_of(study)
-    for kernel, strata in _batches(lengths, subjects, len(order), ties, bool(uneven)):
+    for kernel, strata in _batches(lengths, subjects, len(order), ties, bool(uneven), room):
         case_places, real_cases = _places(starts[0][strata], lengths[0][strata])
         control_places, real_controls = _places(starts[1][strata], lengths[1][strata])
         rows = order.take(np.concatenate([case_places, control_places]))
@@ -118,6 +137,25 @@ def arrange(study: Study, ties: Ties = "exact", among: Flags | None = None) -> l
     return groups
 
 
+def _regular(study: Study, ties: Ties, room: float) -> list[Group] | None:
+    """Take a short cut for the commonest layout: sets of one size, in order, each with one case."""
+    size, extra = divmod(study.rows, study.strata)
+    if extra or size < 2 or study.roles or study.offset is not None:
+        return None
+    cases, numbers = np.flatnonzero(study.label), np.arange(study.strata)
+    if len(cases) != study.strata or (cases // size != numbers).any():
+        return None
+    if (study.stratum != numbers.repeat(size)).any():
+        return None
+    controls = np.flatnonzero(~study.label).reshape(-1, size - 1)
+    groups = []
+    for piece in _pieces(study.strata, study.rows, "one_case", room):
+        rows = np.empty((size, len(cases[piece])), dtype=np.int64)
+        rows[0], rows[1:] = cases[piece], controls[piece].T
+        groups.append(Group("one_case", rows, 1, np.zeros(rows.shape[1], dtype=bool), ties=ties))
+    return groups
+
+
 def _offset(values: Floats, swapped: Flags, kernel: Kernel) -> Floats:
     """Measure a group's offsets from its first rows', with the signs that its predictors have."""
     offset = values - values[0]
@@ -141,7 +179,7 @@ def _by_stratum(study: Study, rows: Integers) -> tuple[Integers, Integers, Integ
 
 
 def _batches(
-    lengths: Integers, subjects: Floats, rows: int, ties: Ties, uneven: bool
+    lengths: Integers, subjects: Floats, rows: int, ties: Ties, uneven: bool, room: float
 ) -> Iterator[tuple[Kernel, Integers]]:
     """Choose each stratum's kernel, and yield the strata that go in one group."""
     informative = np.flatnonzero(subjects[0])
@@ -168,10 +206,15 @@ def _batches(
         kinds = np.split(order, np.flatnonzero(np.diff(kind[order])) + 1)
     for strata in kinds:
         kernel = _KERNELS[kernels[strata[0]]]
-        pieces = -(-int(size[strata].sum()) // _GROUP_ROWS[kernel])
-        width = -(-len(strata) // pieces)
-        for start in range(0, len(strata), width):
-            yield kernel, informative[strata[start : start + width]]
+        for piece in _pieces(len(strata), int(size[strata].sum()), kernel, room):
+            yield kernel, informative[strata[piece]]
+
+
+def _pieces(strata: int, rows: int, kernel: Kernel, room: float) -> list[slice]:
+    """Cut some strata, which have this many rows, into equal groups."""
+    pieces = math.ceil(rows / (_GROUP_ROWS[kernel] * room * (2 if rows == 2 * strata else 1)))
+    width = -(-strata // pieces)
+    return [slice(start, start + width) for start in range(0, strata, width)]
 
 
 def _places(starts: Integers, lengths: Integers) -> tuple[Integers, Flags]:

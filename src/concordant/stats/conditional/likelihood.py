@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from concordant.stats.conditional import fourier, kernel, one_case, recursion, tied
-from concordant.stats.conditional.differences import Block, Differences, largest
+from concordant.stats.conditional.differences import Block, Differences, largest, times
 from concordant.stats.conditional.layout import Flags, Group
 from concordant.study.model import Floats
 
 _MAX_INTEGRATED_REACH = 2.0  # in log odds
+_MIN_LARGE_ROWS, _MAX_STRETCH = 50_000, 2.0
 _FEW_ROWS, _MANY_SUBJECTS_PER_ROW = 1_000, 20
 KERNELS: dict[str, kernel.Evaluator] = {
     "one_case": one_case.evaluate,
@@ -102,6 +103,31 @@ class Likelihood:
             information += part.information
             gross += part.gross
         return Point(position, loglik, gradient.astype(float), information, gross=gross)
+
+    @cached_property
+    def is_large(self) -> bool:
+        """Whether `gradient` and `stretch` apply, and save more than their calls cost."""
+        groups = self.differences.groups
+        is_plain = not self.differences.is_sparse and all(g.kernel == "one_case" for g in groups)
+        return is_plain and sum(group.rows.size for group in groups) >= _MIN_LARGE_ROWS
+
+    def gradient(self, position: Floats) -> Floats:
+        """Compute the gradient alone."""
+        return np.asarray(sum(one_case.gradient(*each) for each in self.arguments(position)))
+
+    def stretch(self, step: Floats) -> float:
+        """Estimate from one group by what factor Newton's step from zero falls short."""
+        groups = self.differences.groups
+        at = max(range(len(groups)), key=lambda at: groups[at].rows.size)
+        group, x = groups[at], times(self.blocks[at], step[:, None])
+        shares = [0.0]
+        for _ in range(2):
+            part = one_case.evaluate(group, x, np.array(shares[-1:]))
+            slope, curvature = part.gradient.item(), part.information.item()
+            if not (abs(slope) < _MAX_STRETCH * curvature):
+                return 1.0
+            shares.append(shares[-1] + slope / curvature)
+        return min(max(shares[2] / shares[1], 1.0), _MAX_STRETCH) if shares[1] > 0.5 else 1.0
 
     def arguments(self, position: Floats) -> Iterator[tuple[Group, Floats, Floats]]:
         """Yield what each group's kernel needs to find the log odds at a position."""

@@ -13,6 +13,7 @@ _CONVERGED_REACH = 3e-15
 _LAST_STEP = 5e-8  # after a step this short, what remains is about its square
 _MAX_SMOOTH_REACH = 5.0  # over a longer step the last move says little
 _ROUNDING = 1e-13
+_MAX_COASTING_REACH, _MAX_COASTING_STEPS, _COASTED_REACH = 5e-3, 3, 3e-13
 _MAX_TRIALS, _MIN_SEARCH_REACH = 60, 1e-3
 
 
@@ -37,11 +38,32 @@ def maximise(
             bend = root @ (_third_derivative(previous, point, step) @ root) / 2
             if likelihood.reach(bend) < reach / 4 and point.gradient @ (step - 4 * bend) > 0:
                 step -= bend  # Chebyshev's correction, which saves an evaluation
+        if likelihood.is_large and not point.position.any():
+            stretch = likelihood.stretch(step)
+            step, reach = step * stretch, reach * stretch
+        if likelihood.is_large and reach < _MAX_COASTING_REACH:
+            position, close = _coast(likelihood, point, step, root)
+            previous, point = point, likelihood.at(position)
+            continue
         higher = _line_search(likelihood, point, step, reach)
         if higher is point:
             break
         previous, point = point, higher
     return point, False
+
+
+def _coast(likelihood: Likelihood, point: Point, step: Floats, root: Floats) -> tuple[Floats, bool]:
+    """Take a short step, then a few more by the gradient alone. Say if they reach the maximum.
+
+    The information changes by about the first step's reach at most, and each step shrinks so.
+    """
+    position, shrinking = point.position + step, likelihood.reach(step)
+    for _ in range(_MAX_COASTING_STEPS):
+        step = root @ (likelihood.gradient(position) @ root)
+        position = position + step
+        if likelihood.reach(step) * shrinking < _COASTED_REACH:
+            return position, True
+    return position, False
 
 
 def _third_derivative(previous: Point, point: Point, step: Floats) -> Floats:
@@ -93,6 +115,8 @@ def inverse_root(information: Floats, null_information: Floats) -> Floats:
     Far from the maximum the information may vanish or be singular to rounding. The least
     multiple of its value at zero that mends this is added.
     """
+    if information.shape == (1, 1) and information[0, 0] > 1e-50 * null_information[0, 0]:
+        return 1 / np.sqrt(information)
     for ridge in (1e-100, 1e-30, 1e-22, 1e-15, 1e-10, 1e-5):
         try:
             root = np.linalg.cholesky(information + ridge * null_information)
