@@ -35,7 +35,7 @@ published:
 r_faults:
   - method: clogit
     quantities: [probe_loglik]
-    cause: clogit overflows where a stratum has many cases
+    cause: R's clogit overflows where a stratum has many cases
     evidence: At the probe value the sum over subsets of cases overflows in survival::clogit,
       which gives a log-likelihood of -Inf. It is -2601.567.
 variants:

@@ -13,6 +13,6 @@ expected:
 r_faults:
   - method: clogit
     quantities: [coef, se, odds_ratio, coef_ci_low, coef_ci_high, z, p_value, wald, wald_p_value]
-    cause: clogit gives no infinite estimate where the data are separated
+    cause: R's clogit gives no infinite estimate where the data are separated
     evidence: The data are separated, so the coefficient of x is infinite. survival::clogit warns,
       and returns the finite value at which it stopped.

@@ -15,6 +15,6 @@ expected:
 r_faults:
   - method: clogit
     quantities: [ci_low, ci_high, ci_low_196, ci_high_196]
-    cause: clogit goes wrong where the likelihood is flat or nearly so
+    cause: R's clogit goes wrong where the likelihood is flat or nearly so
     evidence: The likelihood is nearly flat, so survival::clogit stops a step early even with eps
       = 1e-11. It gives 6.729045e-40 for the lower limit, which is 6.729044e-40.

@@ -19,6 +19,6 @@ r_faults:
     quantities: [se, coef_ci_low, coef_ci_high, z, p_value, wald, wald_p_value, score,
       score_p_value, subset_wald, subset_wald_p_value, subset_score, subset_score_p_value,
       probe_information]
-    cause: clogit goes wrong where the likelihood is flat or nearly so
+    cause: R's clogit goes wrong where the likelihood is flat or nearly so
     evidence: survival::clogit inverts the information matrix, which is close to singular, and
       keeps about 4 digits. It gives 105261.1 for the standard error of x, which is 105256.9.

@@ -22,6 +22,6 @@ r_faults:
       ci_low_196, ci_high_196, coef_ci_low, coef_ci_high, z, p_value, wald, wald_p_value, score,
       score_p_value, lr, lr_p_value, subset_wald, subset_wald_p_value, subset_score,
       subset_score_p_value, subset_lr, subset_lr_p_value, fitted]
-    cause: clogit goes wrong where the likelihood is flat or nearly so
+    cause: R's clogit goes wrong where the likelihood is flat or nearly so
     evidence: survival::clogit drops year3 as collinear, though it is not. Its log-likelihood is
       -45.0738, and the maximum is -44.1943.

@@ -18,6 +18,6 @@ r_faults:
     quantities: [coef, se, loglik, minus_2_loglik, aic, df, odds_ratio, ci_low, ci_high,
       ci_low_196, ci_high_196, coef_ci_low, coef_ci_high, z, p_value, wald, wald_p_value,
       score_p_value, lr, lr_p_value]
-    cause: clogit overflows where a stratum has many cases
+    cause: R's clogit overflows where a stratum has many cases
     evidence: The sum over subsets of cases overflows in survival::clogit, which returns NA
       without a warning. The estimate for exposed is 4.763507.

@@ -15,6 +15,6 @@ r_faults:
   - method: clogit
     quantities: [coef, se, loglik, minus_2_loglik, aic, odds_ratio, ci_low, ci_high, ci_low_196,
       ci_high_196, coef_ci_low, coef_ci_high, z, p_value, wald, wald_p_value, lr, lr_p_value]
-    cause: clogit overflows where a stratum has many cases
+    cause: R's clogit overflows where a stratum has many cases
     evidence: The sum over subsets of cases overflows in survival::clogit past a coefficient of
       1.65, where it runs out of iterations and warns. The estimate for exposed is 7.939025.

@@ -13,6 +13,6 @@ r_faults:
     quantities: [coef, se, aic, df, odds_ratio, coef_ci_low, coef_ci_high, z, p_value, wald,
       wald_p_value, score_p_value, lr_p_value, subset_wald, subset_wald_p_value, subset_score,
       subset_score_p_value, subset_lr, subset_lr_p_value]
-    cause: clogit gives no infinite estimate where the data are separated
+    cause: R's clogit gives no infinite estimate where the data are separated
     evidence: Five pairs are separated and can determine at most five terms. survival::clogit runs
       out of iterations and gives finite values for all seven.

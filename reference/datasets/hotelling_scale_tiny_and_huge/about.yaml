@@ -11,6 +11,6 @@ expected:
 r_faults:
   - method: clogit
     quantities: [wald, wald_p_value]
-    cause: clogit's overall Wald test drops terms on a tiny scale
+    cause: The overall Wald test of R's clogit drops terms on a tiny scale
     evidence: survival::clogit's overall Wald test drops terms whose variance is tiny beside
       another's. It gives 2.96519; the same estimates, standardised, give 3.87736.

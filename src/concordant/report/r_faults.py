@@ -43,7 +43,7 @@ class RCause:
             for value in (check.expected, check.oracle)
         )
         name = f"{check.dataset} {check.method} {quantity_label(check.quantity, check.term)}"
-        return f"{name}: R gives {r}, and the oracle {truth}"
+        return f"{name}: R gives {r}, and the oracle gives {truth}"
 
 
 def r_causes(run: JudgedRun) -> list[RCause]:

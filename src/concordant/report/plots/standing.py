@@ -6,7 +6,7 @@ from concordant.report.plots import svg
 from concordant.report.standing import STANDINGS, Standing
 from concordant.report.text import ABSENT, one_line
 
-ROW, TOP, RESULT, LEFT, RIGHT = 14, 36, 242, 305, 650
+ROW, TOP, RESULT, LEFT, RIGHT = 13.5, 36, 238, 305, 650
 MIN_LABELLED_WIDTH = 9
 # From the left: each kind's fill, and the colour of a count written on it.
 _FILLS = {

@@ -211,10 +211,7 @@ def _corpus(run: JudgedRun) -> list[Block]:
     if run.leads_with_corpus and (found := standings(run)):
         caption = "A dataset counts at its gravest check."
         if run.totals["reference_fault"]:
-            caption += (
-                " Where R or a published figure falls short, the oracle confirms concordant, "
-                "and Findings gives the cause."
-            )
+            caption += " Findings says where R or a published figure falls short, and why."
         blocks += [
             Heading("Where each method stands", minor=True),
             Plot(standing_plot(found), caption),
