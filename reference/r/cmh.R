@@ -11,8 +11,8 @@ if (wants("df") || wants("row_means_df") || !is.null(request$score_kind)) {
   against <- function(x, kind) block_test(x, scored(column_values, rows$block, kind), rows$block)
   if (wants("row_means")) {
     means <- against(rows$treatment, kind)
-    routine(row_means = means$statistic, row_means_df = means$df)
-    derived(row_means_p_value = means$p_value)
+    routine(row_means = means$statistic)
+    derived(row_means_df = means$df, row_means_p_value = means$p_value)
   }
   if (wants("rank_row_means")) {
     routine(
@@ -27,8 +27,8 @@ if (wants("df") || wants("row_means_df") || !is.null(request$score_kind)) {
   }
   if (wants("df")) {
     general <- block_test(rows$treatment, factor(column), rows$block)
-    routine(general = general$statistic, statistic = general$statistic, df = general$df)
-    derived(general_p_value = general$p_value, p_value = general$p_value)
+    routine(general = general$statistic, statistic = general$statistic)
+    derived(df = general$df, general_p_value = general$p_value, p_value = general$p_value)
     # mantelhaen.test needs two strata and a covariance of full rank.
     if (general$df == prod(lengths(natural) - 1) && nlevels(rows$block) %in% 2:1e4) {
       test <- attempt(mantelhaen.test(table(rows$treatment, column, rows$block), correct = FALSE))

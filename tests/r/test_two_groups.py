@@ -72,3 +72,14 @@ def test_a_subset_by_date_in_text_and_in_a_workbook(path, tmp_path):
         source = Source(path=file, formula="ill ~ arm + strata(id)", subset='day >= "2020-02-01"')
         assert read_study(source).strata == 18
         assert_r_agrees(source, {"cmh": "statistic"})
+
+
+def test_more_blocks_than_coin_checks_quickly(tmp_path):
+    pairs = {
+        "id": np.repeat(range(9000), 2),
+        "arm": [0, 1] * 9000,
+        "y": RANDOM.integers(1, 6, 18000),
+    }
+    pd.DataFrame(pairs).to_csv(tmp_path / "a.csv", index=False)
+    source = Source(path=str(tmp_path / "a.csv"), formula="y ~ arm + strata(id)")
+    assert_r_agrees(source, {"stuart_maxwell": "p_value", "van_elteren": "z"})

@@ -52,13 +52,21 @@ scored <- function(values, block, kind) {
   ave(values, block, FUN = function(x) rank(x) / divisor(length(x)))
 }
 
-# Tests `x` against `y` within blocks. Each is a factor or a score. This is coin::cmh_test, but with
-# scores that may differ between blocks. coin takes its p-value from 1, and so may give 0.
+# The sum of x * y with its mean and covariance within blocks. Each is a factor or a score. libcoin is
+# the engine of coin, whose own check of the blocks takes time in the square of their number.
+block_moments <- function(x, y, block) {
+  columns <- function(v) if (is.factor(v)) diag(nlevels(v))[v, , drop = FALSE] else matrix(as.double(v))
+  libcoin::LinStatExpCov(columns(x), columns(y), block = block)
+}
+
+# Tests `x` against `y` within blocks. This is coin::cmh_test, but with scores that may differ
+# between blocks. libcoin does not return `df`, the rank of the covariance.
 block_test <- function(x, y, block) {
   if (!length(block) || length(unique(x)) < 2 || length(unique(y)) < 2) return(list(df = 0))
-  if (is.factor(x)) x <- factor(x, ordered = FALSE) # coin would give an ordered factor scores
-  test <- attempt(coin::independence_test(y ~ x | block, teststat = "quadratic"))
-  if (is.null(test) || !test@statistic@df) return(list(df = 0))
-  statistic <- coin::statistic(test)
-  list(statistic = statistic, df = test@statistic@df, p_value = chi_squared_tail(statistic, test@statistic@df))
+  moments <- block_moments(x, y, block)
+  sizes <- eigen(vcov(moments), symmetric = TRUE, only.values = TRUE)$values
+  df <- sum(sizes > max(moments$tol * sizes[1], 0))
+  if (!df) return(list(df = 0))
+  statistic <- attempt(libcoin::doTest(moments, teststat = "quadratic"))$TestStatistic
+  list(statistic = statistic, df = df, p_value = chi_squared_tail(statistic, df))
 }

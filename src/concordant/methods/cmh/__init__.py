@@ -105,7 +105,7 @@ DEFINITION = Definition(
     name="cmh",
     title="Cochran-Mantel-Haenszel test",
     formula="X² = (Σ (a − E a))² / Σ Var a over the strata's tables; OR = Σ (ad/n) / Σ (bc/n)",
-    r_routine="stats::mantelhaen.test, libcoin::doTest, coin::independence_test, metafor::rma.mh",
+    r_routine="stats::mantelhaen.test, libcoin::doTest, metafor::rma.mh",
     lines=(
         Line("odds ratio", "odds_ratio", CI, "p_value"),
         Line("χ² of association", "statistic", p_value="p_value"),

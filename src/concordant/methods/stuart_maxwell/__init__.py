@@ -10,7 +10,7 @@ DEFINITION = Definition(
     title="Stuart-Maxwell test",
     formula="X² = d′ V⁻ d, with d the row totals less the column totals of the table of pairs, "
     "and V their null covariance",
-    r_routine="coin::mh_test",
+    r_routine="coin::mh_test; past 5,000 pairs that disagree, libcoin::doTest",
     lines=(CHI_SQUARED,),
     requirements=(
         Requirement(

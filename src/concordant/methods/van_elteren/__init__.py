@@ -10,7 +10,7 @@ DEFINITION = Definition(
     title="Van Elteren's test",
     formula="z = Σ (W − E W) / (n + 1) / √(Σ Var W / (n + 1)²), with W one treatment's sum of "
     "mid-ranks among a stratum's n subjects",
-    r_routine="coin::independence_test, on rank / (n + 1)",
+    r_routine="libcoin::doTest, on rank / (n + 1)",
     lines=(CHI_SQUARED,),
     requirements=(
         Requirement(
