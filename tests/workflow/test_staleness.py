@@ -1,12 +1,15 @@
 """No result outlives an edit to what produced it, and nothing else is run again."""
 
+import itertools
 import os
 
 import pytest
+from snakemake.cli import get_argument_parser
+from snakemake.settings.types import SchedulingSettings
 
 from concordant.plan.config import config_from
 from concordant.spec.outcome import Outcome
-from concordant.workflow import jobs, steps
+from concordant.workflow import execution, jobs, snakefile, steps, work
 
 EVERYTHING = {"read", "concordant", "R", "oracle"}
 
@@ -57,6 +60,39 @@ def test_reuse_is_reported_and_fresh_reuses_nothing(trial):
     assert rerun(trial) == (0, set())
     assert "summary.md" in trial.published()
     assert rerun(trial, "--fresh") == (0, EVERYTHING)
+
+
+def test_snakemake_is_spared_only_if_the_published_results_are_the_latest(tmp_path, monkeypatch):
+    keys = {"builtin": False, "datasets": {"t": {"table": [1, 2, 3, 4]}}}
+    plan = jobs.make_plan(config_from(keys, tmp_path, "the test"), tmp_path, tmp_path, "", None)
+    monkeypatch.setattr(steps, "is_published", lambda _: True)
+    some_job = next(iter(plan.jobs))
+
+    def after(*files, **options):
+        for file in files:
+            if file in plan.jobs:
+                work.save(plan, file, **options)
+            (tmp_path / file).touch()
+            os.utime(tmp_path / file, (next(clock),) * 2)
+        return execution._is_up_to_date(plan)
+
+    clock = itertools.count(1)
+    assert not after(*plan.jobs.keys() - {some_job}, work.REPORT)
+    assert after(*plan.jobs, work.REPORT)
+    assert not after(some_job)  # as after a forced job, in a run that was then killed
+    assert not after(jobs.DIFF)
+    assert after(work.REPORT)
+    assert not after(*plan.jobs, work.REPORT, try_again=True)
+
+
+def test_a_local_run_has_no_rate_limit_for_the_scheduler_to_spin_on():
+    options = get_argument_parser().parse_args(execution.snakemake_options(None, 1))
+    ours = SchedulingSettings(max_jobs_per_timespan=options.max_jobs_per_timespan)
+    a_clusters = SchedulingSettings(max_jobs_per_second=3)
+    for settings in (ours, a_clusters):
+        snakefile._lift_rate_limit(settings)
+    assert ours.max_jobs_per_timespan is None
+    assert a_clusters.max_jobs_per_timespan.max_jobs == 3
 
 
 def test_a_time_out_of_r_is_tried_again(trial):

@@ -11,6 +11,7 @@ from typing import Any
 
 from concordant.cli.options import parser
 from concordant.errors import InputError
+from concordant.exiting import skip_last_collection
 from concordant.interruption import interrupt_on_signals
 
 BAD_INPUT, INCOMPLETE, INTERRUPTED = 2, 3, 130
@@ -34,6 +35,7 @@ def main() -> int:
     arguments.words = sys.argv[1:]
     module, _, function = arguments.action.partition(".")
     interrupt_on_signals()
+    skip_last_collection()
     # Jobs run side by side on small matrices, where BLAS's own threads only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:

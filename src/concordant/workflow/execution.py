@@ -14,10 +14,20 @@ from concordant.paths import ROOT, SNAKEFILE, WORKFLOW
 from concordant.workflow import steps, work
 from concordant.workflow.jobs import DIFF, Plan
 
+_UNCHANGED = "Nothing has changed since the last run, whose results stand."
 # Tells the Snakefile that it runs in the work folder, and that the plan and the lock are there.
 PLANNED = "concordant_planned"
 MIN_PROGRESS_SECONDS = 3  # a shorter run shows no progress
 MAX_STOPPING_SECONDS = 5
+
+
+def _is_up_to_date(plan: Plan) -> bool:
+    """Return whether every job's output stands, and was then judged, and was then published."""
+    outputs = (work.load(plan, file) for file in reversed(plan.jobs))
+    if not (all(each and not each.try_again for each in outputs) and steps.is_published(plan)):
+        return False
+    dates = {file: Path(plan.work, file).stat().st_mtime_ns for file in plan.jobs}
+    return max(dates.values()) == dates[DIFF] <= Path(plan.work, work.REPORT).stat().st_mtime_ns
 
 
 def snakemake_options(profile: str | None, cores: int | None) -> list[str]:
@@ -43,6 +53,9 @@ def snakemake_options(profile: str | None, cores: int | None) -> list[str]:
 
 def execute(plan: Plan, lock: int, options: list[str], *, verbose: bool) -> None:
     """Bring the result folder up to date. Snakemake inherits the lock, in case it outlives us."""
+    if "none" in options and not verbose and _is_up_to_date(plan):
+        print(_UNCHANGED, file=sys.stderr)  # without the second that Snakemake takes to start
+        return
     folder = Path(plan.work)
     command: list[str | Path] = [
         *(sys.executable, "-P", "-m", "snakemake", work.REPORT, *options),
@@ -76,7 +89,7 @@ def execute(plan: Plan, lock: int, options: list[str], *, verbose: bool) -> None
     if snakemake.returncode or not (judged and steps.is_published(plan)):
         steps.report_unfinished(plan)
     elif judged.run_id != plan.run_id:
-        print("Nothing has changed since the last run, whose results stand.", file=sys.stderr)
+        print(_UNCHANGED, file=sys.stderr)
 
 
 def _show_progress(plan: Plan, snakemake: subprocess.Popen[bytes]) -> None:

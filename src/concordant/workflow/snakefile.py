@@ -17,6 +17,7 @@ from snakemake.utils import update_config
 
 from concordant import storage
 from concordant.errors import InputError
+from concordant.exiting import skip_last_collection
 from concordant.paths import ROOT, WORKFLOW
 from concordant.plan.config import config_from
 from concordant.plan.documents import config_schema, read_document
@@ -69,6 +70,7 @@ class Run:
         if self._started or not workflow.is_main_process:
             return
         self._started = True
+        _lift_rate_limit(workflow.scheduling_settings)
         if workflow.executor_plugin and not (workflow.dryrun or self._by_command):
             self._lock.enter_context(work.locked(Path(self.plan.work)))
             work.begin(self.plan)
@@ -133,6 +135,7 @@ def open_run(workflow: Any, config: dict[str, Any]) -> Run:
 def _new_run(workflow: Any, keys: dict[str, Any]) -> Run:
     base, is_module = Path(), len(workflow.modifier_stack) > 1
     if PLANNED in keys:
+        skip_last_collection()
         return Run(workflow, storage.read(Path(work.PLAN), Plan), by_command=True)
     if not is_module:
         keys, base = _with_overrides(workflow.configfiles, workflow.config_settings.config)
@@ -144,6 +147,15 @@ def _new_run(workflow: Any, keys: dict[str, Any]) -> Run:
     else:
         plan = storage.read(work.work_folder(out) / work.PLAN, Plan)
     return Run(workflow, plan, by_command=False)
+
+
+def _lift_rate_limit(settings: Any) -> None:
+    """Take a limit on jobs in 0 seconds as none, which Snakemake's options cannot ask for.
+
+    Otherwise its scheduler would use a whole core for as long as any job waits for one.
+    """
+    if settings and settings.max_jobs_per_timespan and not settings.max_jobs_per_timespan.timespan:
+        settings.max_jobs_per_timespan = None
 
 
 def _with_overrides(files: list[Path], overrides: dict[str, Any]) -> tuple[dict[str, Any], Path]:

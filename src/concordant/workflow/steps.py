@@ -12,6 +12,7 @@ from pathlib import Path
 
 from concordant import storage
 from concordant.errors import InputError
+from concordant.exiting import skip_last_collection
 from concordant.interruption import interrupt_on_signals
 from concordant.spec.outcome import Outcome
 from concordant.workflow import work
@@ -174,4 +175,5 @@ def _main(plan_file: str, step: str, *arguments: str) -> int | None:
 
 
 if __name__ == "__main__":
+    skip_last_collection()
     sys.exit(_main(*sys.argv[1:]))

@@ -107,6 +107,7 @@ class LiveR:
         """Run one method. The outcome also carries the reading's check, and the code that ran."""
         if self.script is None or self.script.study is not study:
             self.close()
+            session.current(self.home)  # R starts while the script is being written
             self.script = StudyScript(dataset, study)
         if self._failure is None and session.current(self.home).owner is not self.script:
             self._read(self.script)

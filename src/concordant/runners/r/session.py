@@ -29,14 +29,13 @@ class Session:
         self.ended = False
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", Path(__file__).with_name("worker.py")],
+                [sys.executable, "-P", Path(__file__).with_name("worker.py"), *R_OPTIONS],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 cwd=self._folder.name,
                 env=r_environment(home) | {"TMPDIR": self._folder.name},
             )
-        self._unsent: list[object] = [list(R_OPTIONS)]
 
     def evaluate(self, code: str, file: str | None, time_limit: float) -> dict[str, Any]:
         """Return the code's `value` or `error`, and its `warnings`.
@@ -46,10 +45,8 @@ class Session:
         assert self._process.stdin and self._process.stdout
         if file is not None:
             file, self.owner = os.path.abspath(file), None
-        messages, self._unsent = [*self._unsent, (code, file, time_limit)], []
         try:
-            for item in messages:
-                pickle.dump(item, self._process.stdin)
+            pickle.dump((code, file, time_limit), self._process.stdin)
             self._process.stdin.flush()
             return pickle.load(self._process.stdout)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):

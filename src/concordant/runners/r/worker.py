@@ -7,6 +7,7 @@ alarm with the default action, which ends this process even if its parent has go
 import os
 import pickle
 import signal
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -61,7 +62,7 @@ def from_r(r: Any, value: Any) -> Any:
 def main() -> None:
     calls, answers = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever R prints must not mix with the answers
-    r = start_r(pickle.load(calls))
+    r = start_r(sys.argv[1:])
     r.evalr("sink(nullfile())")
     evaluate = r.evalr(_EVALUATE, envir=r.baseenv)
     while calls.peek(1):
