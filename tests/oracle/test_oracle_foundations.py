@@ -56,6 +56,7 @@ def test_stated_answers(dataset):
 
 def test_imports_nothing_that_it_judges():
     allowed = ("exact", "spec", "methods", "study.model", "study.recipe", "study.pairing")
+    allowed += ("progress", "interruption")  # which compute nothing
     imported = [
         getattr(node, "module", None) or alias.name
         for pattern in ("exact/*.py", "methods/*/oracle.py")
@@ -120,25 +121,8 @@ def test_a_wide_ball_is_recomputed_and_never_reported():
     assert ctx.prec == before
 
 
-@pytest.mark.parametrize(
-    ("limit", "method"),
-    [
-        ("MAX_ROWS", "cmh"),
-        ("MAX_CLOGIT_CELLS", "clogit"),
-        ("MAX_CLOGIT_WORK", "clogit"),
-        ("MAX_CLOGIT_TOTAL_WORK", "clogit"),
-        ("MAX_EXACT_WEIGHTS", "exact_odds_ratio"),
-    ],
-)
-def test_past_a_limit_it_says_so(monkeypatch, limit, method):
-    monkeypatch.setattr(max_sizes, limit, 3)
-    result = outcome(method, table_study((5, 6, 7, 8)))
+def test_past_a_size_it_says_so(monkeypatch):
+    monkeypatch.setattr(max_sizes, "MAX_EXACT_WEIGHTS", 3)
+    result = outcome("exact_odds_ratio", table_study((5, 6, 7, 8)))
     assert (result.state, result.values) == ("over_limit", {})
     assert "at most 3 " in result.reason
-
-
-def test_profile_limits_are_skipped_alone(monkeypatch):
-    monkeypatch.setattr(max_sizes, "MAX_PROFILE_WORK", 3)
-    result = outcome("clogit", table_study((5, 6, 7, 8)))
-    assert set(result.skipped) == {"profile_ci_low", "profile_ci_high"}
-    assert "coef" in result.values and result.skipped.keys().isdisjoint(result.values)

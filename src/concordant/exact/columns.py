@@ -6,7 +6,7 @@ What a recipe takes as given, such as a spline, is taken as the doubles that wer
 import math
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import product
 from typing import Any
 
@@ -14,19 +14,21 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from concordant.exact import max_sizes
 from concordant.exact.recipes import PLACES, exactly, leaves, uncertainty
+from concordant.progress import counted
 from concordant.study.model import Floats, Study, Variable
 from concordant.study.recipe import Given, Recipe, Step
 
 Objects = NDArray[Any]
 _MAX_DENOMINATOR_BITS = 2_500  # only reciprocals of many different numbers exceed it
+_DECADES = np.array([float(f"1e{power}") for power in range(-8, 16)])
+_TENS = np.array([10**power for power in range(23)], object)  # doubles hold them exactly
 
 
 @dataclass(frozen=True)
 class Column:
     name: str
-    numerators: Objects  # Python's integers, one for each row
+    compact: NDArray[Any]  # the numerators: NumPy's integers if below 2⁶², or else Python's
     denominator: int = 1
     derived: bool = False  # computed from the data, not read from it
     # By row, how far its value may be off when computed in doubles, in units of 2^-52.
@@ -34,9 +36,18 @@ class Column:
     error: Floats | None = None
     is_approximate: bool = False  # the numerators are themselves rounded results
 
+    @cached_property
+    def numerators(self) -> Objects:
+        """Python's integers, one for each row."""
+        return self.compact.astype(object, copy=False)
+
+    def of_rows(self, rows: Any) -> NDArray[Any]:
+        """Some numerators, in a type that holds their differences too."""
+        return self.compact[rows].astype(np.promote_types(self.compact.dtype, np.int64), copy=False)
+
     @property
     def values(self) -> Floats:
-        return (self.numerators / self.denominator).astype(np.float64)
+        return (self.compact.astype(object) / self.denominator).astype(np.float64)
 
 
 def as_written(value: float) -> fmpq:
@@ -50,28 +61,55 @@ def _ratio(value: float) -> tuple[int, int]:
     return (Decimal(text) if len(digits) <= 15 else value).as_integer_ratio()
 
 
-def _over_one_denominator(ratios: list[tuple[int, int]]) -> tuple[Objects, int]:
-    denominators, common = {bottom for _, bottom in ratios}, 1
+def _largest(numerators: NDArray[Any]) -> int:
+    return max(int(numerators.max(initial=1)), -int(numerators.min(initial=0)))
+
+
+def _compact(numerators: NDArray[Any]) -> NDArray[Any]:
+    largest = _largest(numerators)
+    return numerators.astype(np.min_scalar_type(-1 - largest)) if largest < 2**62 else numerators
+
+
+def _over_one_denominator(tops: Objects, bottoms: Objects) -> tuple[NDArray[Any], int]:
+    denominators, common = set(bottoms.tolist()), 1
     for bottom in denominators:
         common = math.lcm(common, bottom)
         if common.bit_length() > _MAX_DENOMINATOR_BITS:
             common = 1 << (max(denominators).bit_length() + PLACES)
-            break
-    return np.array([top * common // bottom for top, bottom in ratios], dtype=object), common
+            return tops * common // bottoms, common
+    factors = {bottom: common // bottom for bottom in denominators}
+    return _compact(tops * np.frompyfunc(factors.get, 1, 1)(bottoms)), common
 
 
-def _read(values: Floats) -> tuple[Objects, int]:
+def _read(values: Floats) -> tuple[NDArray[Any], int]:
+    """Do what `as_written` does, for a whole column at once."""
     largest = float(np.abs(values).max())
     for scale in (10**places for places in range(16) if largest * 10**places < 1e15):
         whole = np.rint(values * scale)
-        if (whole / scale == values).all():  # the usual case, without a loop over the rows
-            return whole.astype(np.int64).astype(object), scale
-    return _over_one_denominator([_ratio(value) for value in values.tolist()])
+        if (whole / scale == values).all():  # the usual case
+            return _compact(whole.astype(np.int64)), scale
+    places = len(_DECADES) - 1 - np.searchsorted(_DECADES, np.abs(values), side="right")
+    is_usual = (places >= 0) & (places < len(_TENS))
+    usual, places = np.where(is_usual, values, 1.0), places * is_usual
+    scales = _TENS.astype(float)[places]
+    whole = np.rint(usual * scales)  # its first 15 digits
+    is_decimal = whole / scales == usual
+    fraction, exponent = np.frexp(usual)
+    tops = np.where(is_decimal, whole, np.ldexp(fraction, 53)).astype(np.int64).astype(object)
+    twos = 1 << np.arange(81).astype(object)
+    bottoms = np.where(is_decimal, _TENS[places], twos[53 - exponent])
+    for row in np.flatnonzero(~is_usual).tolist():
+        tops[row], bottoms[row] = _ratio(float(values[row]))
+    return _over_one_denominator(tops, bottoms)
+
+
+def read_column(name: str, values: Floats) -> Column:
+    return Column(name, *_read(values))
 
 
 def numeric_column(study: Study, name: str, recipe: Recipe) -> Column:
     if isinstance(recipe, str):
-        return Column(name, *_read(study.numeric[recipe]))
+        return read_column(name, study.numeric[recipe])
     inputs = leaves(recipe, study.numeric)
     error = np.broadcast_to(uncertainty(recipe, iter(inputs))[1], study.rows)
     is_approximate = _has_rounded_input(recipe)
@@ -79,13 +117,15 @@ def numeric_column(study: Study, name: str, recipe: Recipe) -> Column:
         return Column(name, *_read(recipe.values), is_approximate, error, is_approximate)
     # A value that ifelse passes over need not be finite.
     table = np.nan_to_num(np.column_stack(np.broadcast_arrays(*inputs)))
-    distinct, position = np.unique(table, axis=0, return_inverse=True)
-    max_sizes.require(
-        len(distinct), max_sizes.MAX_TRANSFORMED_VALUES, "distinct values to transform"
-    )
-    results = [exactly(recipe, [*map(as_written, row)]) for row in distinct.tolist()]
-    numerators, denominator = _over_one_denominator([(int(r.p), int(r.q)) for r in results])
-    return Column(name, numerators[position.ravel()], denominator, True, error, is_approximate)
+    order = np.lexsort(table.T)
+    is_new = np.append(True, (table[order[1:]] != table[order[:-1]]).any(axis=1))
+    distinct = table[order[is_new]].tolist()
+    rows = counted(distinct, len(distinct), f"working out {name}")
+    results = [exactly(recipe, [*map(as_written, row)]) for row in rows]
+    tops, bottoms = np.array([(int(r.p), int(r.q)) for r in results], object).T
+    numerators, denominator = _over_one_denominator(tops, bottoms)
+    position = (np.cumsum(is_new) - 1)[np.argsort(order)]
+    return Column(name, numerators[position], denominator, True, error, is_approximate)
 
 
 def _has_rounded_input(recipe: Recipe) -> bool:
@@ -116,12 +156,14 @@ def _coding(study: Study, position: int) -> list[tuple[Variable, dict[str, Recip
 
 def _indicator(study: Study, variable: Variable, level: int) -> Column:
     factor = study.factors[variable.name]
-    ones = (factor.codes == level).astype(np.int64).astype(object)
+    ones = (factor.codes == level).astype(np.int8)
     return Column(variable.name + factor.levels[level], ones)
 
 
 def _times(a: Column, b: Column) -> Column:
-    numerators, denominator = a.numerators * b.numerators, a.denominator * b.denominator
+    fits = _largest(a.compact) * _largest(b.compact) < 2**62
+    numerators = _compact(a.compact.astype(np.int64 if fits else object) * b.compact)
+    denominator = a.denominator * b.denominator
     error = None
     if a.error is not None or b.error is not None:
         x, y = np.abs(a.values), np.abs(b.values)
@@ -132,19 +174,28 @@ def _times(a: Column, b: Column) -> Column:
     return Column(f"{a.name}:{b.name}", numerators, denominator, True, error, is_approximate)
 
 
-def columns_by_term(study: Study, max_cells: int = max_sizes.MAX_CELLS) -> list[list[Column]]:
-    codings = [_coding(study, position) for position in range(len(study.formula.terms))]
-    width = sum(math.prod(len(parts) for _, parts in coding) for coding in codings)
-    max_sizes.require(width, max_sizes.MAX_TERMS, "terms")
-    max_sizes.require(width * study.rows, max_cells, "rows × terms")
-    terms = []
-    for coding in codings:
-        parts = [
-            [numeric_column(study, variable.name + end, each) for end, each in chosen.items()]
-            if isinstance(chosen, dict)
-            else [_indicator(study, variable, level) for level in chosen]
-            for variable, chosen in coding
-        ]
-        # The first variable's levels change fastest.
-        terms.append([reduce(_times, chosen[::-1]) for chosen in product(*parts[::-1])])
-    return terms
+def columns_by_term(study: Study) -> list[list[Column]]:
+    count = len(study.formula.terms)
+    positions = counted(range(count), count, "making the terms exact")
+    return [columns_of_term(study, position) for position in positions]
+
+
+def columns_of_term(study: Study, position: int) -> list[Column]:
+    parts = [
+        [numeric_column(study, variable.name + end, each) for end, each in chosen.items()]
+        if isinstance(chosen, dict)
+        else [_indicator(study, variable, level) for level in chosen]
+        for variable, chosen in _coding(study, position)
+    ]
+    # The first variable's levels change fastest.
+    return [reduce(_times, chosen[::-1]) for chosen in product(*parts[::-1])]
+
+
+def term_width(study: Study, position: int) -> int:
+    return math.prod(len(parts) for _, parts in _coding(study, position))
+
+
+def term_uses(study: Study, position: int, name: str) -> bool:
+    """Whether a term is worked out from this numeric column of the file."""
+    recipes = (r for _, c in _coding(study, position) if isinstance(c, dict) for r in c.values())
+    return any(leaf is study.numeric[name] for r in recipes for leaf in leaves(r, study.numeric))

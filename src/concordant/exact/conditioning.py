@@ -20,8 +20,9 @@ from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat
+from numpy.typing import NDArray
 
-from concordant.exact.columns import Column
+from concordant.exact.columns import Column, Objects
 from concordant.exact.precision import Imprecise, Number
 
 
@@ -33,17 +34,17 @@ def inverse(matrix: arb_mat) -> arb_mat:
         raise Imprecise("a matrix of full rank looks singular") from None
 
 
-def collinearity(matrix: Any) -> float:
+def collinearity(matrix: Objects, its_inverse: Objects) -> float:
     """The square root of the condition number of this matrix, scaled to a unit diagonal."""
-    size = range(matrix.nrows())
-    if len(size) < 2:
+    if len(matrix) < 2:
         return 1.0
-    lengths = [arb(matrix[i, i]).sqrt() for i in size]
-    scaled = arb_mat([[matrix[i, j] / (lengths[i] * lengths[j]) for j in size] for i in size])
-    condition = arb(1)
-    for each in (scaled, inverse(scaled)):
+    lengths = np.sqrt(matrix.diagonal())
+    units, condition = np.outer(lengths, lengths), arb(1)
+    for each in (matrix / units, its_inverse * units):
         trace = each.trace()
-        doubles = np.array((each / trace).tolist(), dtype=float)
+        doubles = (each / trace).astype(float)
+        if not np.isfinite(doubles).all():
+            raise Imprecise("the condition is lost in rounding")
         condition *= trace * float(np.linalg.eigvalsh(doubles)[-1])
     return float(condition.sqrt())
 
@@ -54,19 +55,25 @@ def _is_double(numerator: int, denominator: int) -> bool:
     return top == 0 or (bottom & (bottom - 1) == 0 and top < (top & -top) << 53)
 
 
+def length(values: NDArray[Any]) -> arb:
+    """The root of the sum of squares, to the precision of a double."""
+    if values.dtype == object:
+        return arb(values @ values).sqrt()
+    largest = float(np.abs(values).max(initial=0))
+    return arb(largest) * float(np.linalg.norm(values / (largest or 1)))
+
+
 def cancellation(column: Column, rows: Any, spread: Number) -> float:
     """Size / spread over these rows. `spread` is a mean square, in the numerators' units."""
-    numerators = column.numerators[rows]
+    numerators = column.of_rows(rows)
     if spread == 0:
         return 1.0
-    if not column.is_approximate and all(_is_double(t, column.denominator) for t in numerators):
+    distinct = numerators if numerators.dtype == object else np.unique(numerators)
+    if not column.is_approximate and all(_is_double(int(t), column.denominator) for t in distinct):
         return 1.0
-    if column.error is None:
-        size = arb(numerators @ numerators) / len(numerators)
-    else:
-        errors = [arb(each) for each in column.error[rows].tolist()]
-        size = sum((each * each for each in errors), arb(0)) * column.denominator**2 / len(errors)
-    return max(1.0, float((size / spread).sqrt()))
+    errors = column.error
+    size = length(numerators) if errors is None else length(errors[rows]) * column.denominator
+    return max(1.0, float(size / arb(len(numerators) * spread).sqrt()))
 
 
 def costs(collinear: float, losses: Iterable[tuple[Column, float]]) -> tuple[float, float]:

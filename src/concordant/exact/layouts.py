@@ -80,8 +80,8 @@ def tables(study: Study) -> tuple[Counter[tuple[int, ...]], list[int]]:
         values = (column.numerators // column.denominator).tolist()
         levels = set(values)
     scores = [1, 0] if levels <= {0, 1} else sorted(levels, reverse=True)
-    max_sizes.require(len(scores), max_sizes.MAX_TERMS, "levels")
-    max_sizes.require(study.strata * len(scores), 5 * max_sizes.MAX_CELLS, "strata × levels")
+    max_sizes.require(len(scores), max_sizes.MAX_LEVELS, "levels")
+    max_sizes.require(study.strata * len(scores), max_sizes.MAX_TABLE_CELLS, "strata × levels")
     row_of = {score: row for row, score in enumerate(scores)}
     cell = 2 * np.array([row_of[value] for value in values]) + ~study.label
     cells = np.zeros((study.strata, 2 * len(scores)), np.int64)

@@ -2,15 +2,9 @@
 
 from collections.abc import Sequence
 
-from flint import fmpq, fmpq_mat, fmpz_mat
+from flint import fmpq, fmpq_mat
 
 from concordant.exact.precision import Number
-
-
-def gram(rows: Sequence[Sequence[int]], width: int) -> fmpq_mat:
-    """XᵀX, whose columns depend on each other exactly as those of X do."""
-    matrix = fmpz_mat(len(rows), width, [entry for row in rows for entry in row])
-    return fmpq_mat(matrix.transpose() * matrix)
 
 
 def submatrix(matrix: fmpq_mat, kept: Sequence[int]) -> fmpq_mat:
@@ -21,6 +15,13 @@ def independent(matrix: fmpq_mat, among: Sequence[int]) -> list[int]:
     """Those columns of a Gram matrix that are no combination of the ones listed before them."""
     echelon, rank = submatrix(matrix, among).rref()
     return [among[next(j for j, x in enumerate(row) if x)] for row in echelon.tolist()[:rank]]
+
+
+def indispensable(matrix: fmpq_mat, among: Sequence[int]) -> set[int]:
+    """Those columns of a Gram matrix that are no combination of the others listed."""
+    echelon, rank = submatrix(matrix, among).rref()
+    used = ([j for j, x in enumerate(row) if x] for row in echelon.tolist()[:rank])
+    return {among[each[0]] for each in used if len(each) == 1}
 
 
 def quadratic_form(covariance: fmpq_mat, vector: Sequence[Number]) -> tuple[fmpq, int]:

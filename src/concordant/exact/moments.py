@@ -1,14 +1,17 @@
 """The exact mean and covariance of the differences of pairs."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
 from concordant.exact.aliasing import not_aliased
-from concordant.exact.columns import Column
+from concordant.exact.arithmetic import balls, inverse
+from concordant.exact.columns import Column, Objects
 from concordant.exact.conditioning import cancellation, collinearity, costs
 from concordant.exact.layouts import Pairs
+from concordant.exact.whole_numbers import Table
 
 
 @dataclass(frozen=True)
@@ -21,17 +24,24 @@ class Moments:
 
 
 def moments(pairs: Pairs) -> Moments:
-    n, width = int(pairs.repeats.sum()), len(pairs.columns)
-    differences = [pairs.differences(column) for column in pairs.columns]
-    units = [column.denominator for column in pairs.columns]
-    mean, scatter = [], fmpq_mat(width, width)
-    for i in range(width):
-        repeated = differences[i] * pairs.repeats
-        mean.append(fmpq(int(repeated.sum()), n * units[i]))
-        for j in range(i + 1):
-            products = fmpq(int(repeated @ differences[j]), units[i] * units[j])
-            scatter[i, j] = scatter[j, i] = products - n * mean[i] * mean[j]
-    return Moments(n, mean, scatter)
+    n, units = int(pairs.repeats.sum()), [column.denominator for column in pairs.columns]
+    differences = (c.of_rows(pairs.first) - c.of_rows(pairs.second) for c in pairs.columns)
+    lowest = []  # counting from it changes no scatter
+
+    def from_lowest(values: Objects) -> Objects:
+        lowest.append(int(values.min()))
+        return values - lowest[-1]
+
+    ones = np.ones(len(pairs.first), np.int64)  # their products with the others are the sums
+    table = Table.of(chain(map(from_lowest, differences), [ones]), len(ones))
+    repeats = pairs.repeats.astype(np.int64)
+    sums = fmpq_mat(len(units) + 1, len(units) + 1)
+    for times in np.unique(repeats).tolist():
+        sums += table.rows(repeats == times).gram() * times
+    last, scatter = len(units), fmpq_mat(len(units), len(units))
+    for i, j in np.ndindex(last, last):
+        scatter[i, j] = (sums[i, j] - sums[i, last] * sums[j, last] / n) / (units[i] * units[j])
+    return Moments(n, [(sums[j, last] / n + lowest[j]) / units[j] for j in range(last)], scatter)
 
 
 def is_singular(pairs: Pairs) -> bool:
@@ -48,7 +58,9 @@ def paired_costs(pairs: Pairs, found: Moments) -> tuple[float, float]:
     for j, column in enumerate(pairs.columns):
         # Constant differences leave only their mean to be computed.
         spread = (found.scatter[j, j] / found.n or found.mean[j] ** 2) * column.denominator**2
-        difference = Column(column.name, pairs.differences(column), column.denominator, True)
+        between = column.of_rows(pairs.first) - column.of_rows(pairs.second)
+        difference = Column(column.name, between, column.denominator, True)
         losses.append((column, cancellation(column, rows, spread)))
         losses.append((difference, cancellation(difference, slice(None), spread)))
-    return costs(collinearity(found.scatter), losses)
+    scatter = balls(np.array(found.scatter.tolist(), object))
+    return costs(collinearity(scatter, inverse(scatter)) if len(scatter) > 1 else 1.0, losses)

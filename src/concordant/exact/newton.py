@@ -1,7 +1,7 @@
 """Newton's method for the maximum and for profile limits.
 
-Doubles only supply a start. An answer is accepted when the next step, computed in balls, is
-negligible both in standard errors and in log odds.
+Doubles only supply a start. The climb stops when the next step, computed in balls, is negligible
+both in standard errors and in log odds. For a plain maximum, `error_bound` then proves it near.
 """
 
 import math
@@ -12,11 +12,11 @@ from typing import Protocol
 
 import numpy as np
 
-from concordant.exact.arithmetic import balls, inverse, is_precise, midpoints
+from concordant.exact.arithmetic import balls, is_precise, midpoints
 from concordant.exact.columns import Objects
 from concordant.exact.likelihood import Point
 from concordant.exact.max_sizes import OverLimit
-from concordant.exact.precision import DIGITS, Imprecise, Number
+from concordant.exact.precision import Imprecise, Number, digits, is_quick
 
 _DOUBLE_STEPS, _BALL_STEPS = 100, 1_000
 # Profile limits: which coefficient, on which side, and the log-likelihood to fall to.
@@ -33,10 +33,10 @@ class Likelihood(Protocol):
     def reach(self, beta: Objects) -> float: ...
 
 
-def maximum(likelihood: Likelihood, start: Objects | None = None) -> Point:
+def maximum(likelihood: Likelihood, start: Objects | None = None, tolerance: float = 0) -> Point:
     """Find the maximum of the likelihood, which must exist, from a start or from zero."""
     start = np.zeros(len(likelihood.columns)) if start is None else start
-    point, _ = _solve(likelihood, start, None, 10.0**-DIGITS)
+    point, _ = _solve(likelihood, start, None, tolerance or 10.0 ** -digits())
     return point
 
 
@@ -53,7 +53,7 @@ def rough_maximum(likelihood: Likelihood, start: Objects) -> Point | None:
 def profile_point(likelihood: Likelihood, start: Objects, goal: Goal) -> Objects:
     """Find the coefficients at which the profile likelihood of one of them falls to the goal's."""
     # Convergence is quadratic, so the last step doubles the digits.
-    point, step = _solve(likelihood, start, goal, 10.0 ** -(DIGITS / 2))
+    point, step = _solve(likelihood, start, goal, 10.0 ** -(digits() / 2 + 2 * is_quick()))
     return point.beta + step
 
 
@@ -70,16 +70,17 @@ def _solve(
                 beta = point.beta + step
             if size < 1e-8:
                 break
-    for point, step, size in islice(_path(likelihood, balls(beta), goal), _BALL_STEPS):
+    path = _path(likelihood, balls(beta), goal, min(tolerance, 10.0 ** -digits()))
+    for point, step, size in islice(path, _BALL_STEPS):
         if size < tolerance:
             return point, step
     raise OverLimit(f"the oracle takes at most {_BALL_STEPS:,} Newton steps")
 
 
 def _path(
-    likelihood: Likelihood, beta: Objects, goal: Goal | None
+    likelihood: Likelihood, beta: Objects, goal: Goal | None, finest: float = 0
 ) -> Iterator[tuple[Point, Objects, float]]:
-    """Each point on the way, with the step from it and that step's size."""
+    """Each point on the way, with the step from it and its size, if that is known to `finest`."""
     point = likelihood.at(midpoints(beta))
     while True:
         step, floor = _step(point, goal)
@@ -89,7 +90,7 @@ def _path(
             raise Imprecise("the step is not finite")
         if is_precise(step):
             doubt = likelihood.reach(np.array([entry.rad() for entry in step]))
-            if doubt > max(size, 10.0**-DIGITS) / 100:
+            if not doubt <= max(size, finest) / 10:
                 raise Imprecise("the step is lost in rounding")
         yield point, step, size
         if reach > 4:  # far from the data the likelihood is too flat to steer by
@@ -103,7 +104,7 @@ def _path(
 
 def _step(point: Point, goal: Goal | None) -> tuple[Objects, Number]:
     """Newton's step, and the least log-likelihood that may be accepted after it."""
-    covariance = inverse(point.information)
+    covariance = point.covariance
     step = covariance @ point.gradient
     if goal is None:
         return step, point.loglik

@@ -7,7 +7,7 @@ balls then settle the one chosen. The search is not a proof that no other exists
 import numpy as np
 
 from concordant.exact import max_sizes, newton
-from concordant.exact.arithmetic import balls, inverse
+from concordant.exact.arithmetic import balls
 from concordant.exact.columns import Objects
 from concordant.exact.likelihood import Likelihood, Point
 from concordant.exact.penalty import Penalised
@@ -27,7 +27,7 @@ class Landscape:
         whole = Penalised(plain)
         self.first = newton.maximum(whole)
         self.is_concave = whole.is_concave
-        self.axes = _axes(plain.at(self.first.beta).information)
+        self.axes = _axes(plain.at(self.first.beta).covariance)
         self.is_scarce = max(map(plain.reach, self.axes.T)) > _MIN_SCARCE_ERROR
         self.peaks: list[Point] = []
         self.peaks = self._search(whole, self.first.beta)
@@ -113,9 +113,6 @@ class Landscape:
         """List the peaks that doubles reach from around a point and zero, highest first."""
         if not (self.is_scarce and len(centre)):
             return []
-        max_sizes.require(
-            self.plain.work, max_sizes.MAX_PEAK_WORK, "operations to search a penalised fit"
-        )
         centre, random = centre.astype(float), np.random.default_rng(1)
         count = min(_STARTS_PER_COLUMN * len(centre), _MAX_STARTS)
         starts = [centre, 0 * centre, *(peak.beta[penalised.columns] for peak in self.peaks)]
@@ -133,7 +130,7 @@ class Landscape:
         return sorted(found, key=lambda point: -point.loglik)
 
 
-def _axes(information: Objects) -> Objects:
+def _axes(covariance: Objects) -> Objects:
     """Give the principal axes of the covariance as columns, each one standard error long."""
-    sizes, axes = np.linalg.eigh(inverse(information).astype(float))
+    sizes, axes = np.linalg.eigh(covariance.astype(float))
     return np.asarray(axes * np.sqrt(np.abs(sizes)))

@@ -14,7 +14,7 @@ from flint import arb, ctx
 from concordant.exact.arithmetic import cholesky, inverse, is_precise, like, midpoints
 from concordant.exact.columns import Objects
 from concordant.exact.likelihood import Likelihood, Point
-from concordant.exact.precision import Imprecise
+from concordant.exact.precision import Imprecise, is_quick
 
 _DOUBLE_STEP = 1e-4  # in log odds
 
@@ -52,13 +52,18 @@ class Penalised:
         if root is None:
             raise Imprecise("the information is singular")
         axes = inverse(root)  # each row is a u
-        # The error of a central difference is about the square of its step.
-        short = arb(2) ** -(ctx.prec // 4) if is_precise(beta) else _DOUBLE_STEP
+        # The error of a central difference is about the square of its step. `DoubleBalls` have too
+        # few digits for so short a step, so there a second difference cancels that square.
+        twice = is_precise(beta) and is_quick()
+        short = arb(2) ** -(20 if twice else ctx.prec // 4) if is_precise(beta) else _DOUBLE_STEP
         gradient, curvature = point.gradient, point.information
         for u in axes:
             step = short / self.plain.reach(u)
-            up, down = (self.plain.at(point.beta + u * h).information for h in (step, -step))
+            up, down = self._either_side(point.beta, u * step)
             slope = (up - down) / (2 * step)
+            if twice:
+                far_up, far_down = self._either_side(point.beta, u * (2 * step))
+                slope = (4 * slope - (far_up - far_down) / (4 * step)) / 3
             gradient = gradient + slope @ u / 2
             turned = slope @ axes.T
             bend = (up + down - 2 * point.information) / (step * step)
@@ -71,6 +76,9 @@ class Penalised:
             gradient=gradient[self.columns],
             information=self._uphill(midpoints(curvature[free]), point.information[free]),
         )
+
+    def _either_side(self, beta: Objects, step: Objects) -> tuple[Objects, Objects]:
+        return self.plain.at(beta + step).information, self.plain.at(beta - step).information
 
     def _uphill(self, curvature: Objects, information: Objects) -> Objects:
         """Make the curvature positive. What is added for the held coefficient changes no step."""

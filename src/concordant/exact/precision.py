@@ -1,4 +1,4 @@
-"""Working to 30 digits, and rounding to doubles only at the end."""
+"""Working in balls until they are narrow enough, and rounding to doubles only at the end."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -15,6 +15,8 @@ from concordant.study.model import Study
 
 DIGITS = 30
 BITS = (256, 512, 1024, 2048, 4096)
+# A large study is first tried in `DoubleBalls`, for more digits than a double holds.
+QUICK_DIGITS, QUICK_BITS = 18, 192
 NAN, INF = math.nan, math.inf
 
 Number = Any  # an int, a fraction, a ball, or a float that is exact, infinite or NaN
@@ -35,13 +37,31 @@ class Solution:
     skipped: dict[str, str] = field(default_factory=dict)
 
 
+def is_quick() -> bool:
+    """Whether this is the first attempt at a large study."""
+    return bool(ctx.prec == QUICK_BITS)
+
+
+def digits() -> int:
+    """The digits that this attempt must prove."""
+    return QUICK_DIGITS if is_quick() else DIGITS
+
+
+def negligible() -> float:
+    """The size of a step, in standard errors or log odds, at which this attempt stops climbing."""
+    return 1e-20 if is_quick() else max(2.0 ** -(ctx.prec * 2 // 3), 1e-150)
+
+
 def settle(
-    method: Definition, solve: Callable[[Study, Request], Solution], study: Study, request: Request
+    method: Definition,
+    solve: Callable[[Study, Request], Solution],
+    study: Study,
+    request: Request,
+    is_large: bool = False,
 ) -> Outcome:
     """Solve with more and more bits, until every ball is narrow enough."""
-    for bits in BITS:
+    for bits in (QUICK_BITS, *BITS) if is_large else BITS:
         try:
-            max_sizes.require(study.rows, max_sizes.MAX_ROWS, "rows")
             with ctx.workprec(bits):
                 solution = solve(study, request)
                 values = _rounded(method, solution, request)
@@ -72,7 +92,9 @@ def _rounded(method: Definition, solution: Solution, request: Request) -> Values
         if abs(ball) < arb(2) ** -1100:  # however wide, it rounds to zero
             return 0.0
         unit = quantities[name].natural_unit(partial(sibling, term))
-        allowed = abs(ball.mid()).max(arb(unit if unit > 0 else 0)) * 10.0**-DIGITS
+        allowed = abs(ball.mid()).max(arb(unit if unit > 0 else 0)) * 10.0 ** -digits()
+        if is_quick() and quantities[name].kind == "probability" and ball > 0:
+            allowed *= 1 - ball.log().mid()  # its logarithm then has those digits
         if not (ball.is_finite() and ball.rad() <= allowed):
             raise Imprecise(name)
         return float(ball)

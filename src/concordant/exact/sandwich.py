@@ -1,37 +1,38 @@
 """The middle of a robust covariance: the sum of squares of the independent units' scores."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
-from flint import arb
 
-from concordant.exact.arithmetic import balls, cross
+from concordant.exact.arithmetic import cross, plain, sums_by_group, zeros
 from concordant.exact.columns import Objects
-from concordant.exact.layouts import row_counts, stratum_repeats
-from concordant.exact.strata import row_weights
-from concordant.study.model import Study
+from concordant.exact.double_balls import Array
+from concordant.exact.layouts import row_counts
+from concordant.study.model import Integers, Study
+
+_MAX_CHUNK_ROWS = 2_000
 
 
 def squared_scores(
-    study: Study, scores: dict[int, tuple[Objects, Objects]], width: int, by_stratum: bool
+    study: Study, scores: Iterable[tuple[Integers, Array]], by_stratum: bool
 ) -> Objects:
-    """`scores` has, by row of the study, a control's and a case's.
+    """`scores` has rows of the study, with the weighted score of one subject of each.
 
     The units are the clusters or, without any, the strata or the subjects.
     """
-    weights, counts = row_weights(study), row_counts(study).tolist()
-    repeats = stratum_repeats(study)[study.stratum].tolist()
-    totals: dict[int, Objects] = defaultdict(lambda: balls(np.zeros(width)))
-    copies = {}
-    for row, by_label in scores.items():
-        # How many subjects of this row one unit holds, and how many such units there are.
-        if study.cluster is not None:
-            unit, within, alike = study.cluster[row], counts[row] * repeats[row], 1
-        elif by_stratum:
-            unit, within, alike = study.stratum[row], counts[row], repeats[row]
-        else:
-            unit, within, alike = row, 1, counts[row] * repeats[row]
-        totals[unit] = totals[unit] + by_label[int(study.label[row])] * arb(weights[row] * within)
-        copies[unit] = [alike]
-    table = np.array(list(totals.values()))
-    return cross(table * np.array(list(copies.values()), object), table)
+    # How many subjects of each row one unit holds.
+    if study.cluster is not None:
+        unit, within = study.cluster, study.subjects
+    elif by_stratum:
+        unit, within = study.stratum, row_counts(study)
+    else:
+        unit, within = np.arange(study.rows), np.ones(study.rows, np.int64)
+    copies = np.ones((unit.max() + 1, 1), np.int64)
+    copies[unit, 0] = study.subjects // within
+    totals: Array = None
+    for rows, each in scores:
+        totals = zeros((len(copies), each.shape[1]), each) if totals is None else totals
+        units, sums = sums_by_group(each * within[rows, None], unit[rows])
+        totals[units] = totals[units] + sums
+    chunks = (slice(i, i + _MAX_CHUNK_ROWS) for i in range(0, len(copies), _MAX_CHUNK_ROWS))
+    return plain(sum(cross(totals[chunk] * copies[chunk], totals[chunk]) for chunk in chunks))

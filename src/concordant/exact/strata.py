@@ -1,106 +1,173 @@
 """The informative strata of a regression, in whole numbers, with repeats merged."""
 
-from collections import Counter
-from collections.abc import Sequence
-from operator import sub
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
+import numpy as np
 from flint import fmpq, fmpq_mat
+from numpy.typing import NDArray
 
-from concordant.exact.columns import Column, as_written, numeric_column
+from concordant.exact.columns import Column, numeric_column, read_column
 from concordant.exact.layouts import row_counts, stratum_repeats
-from concordant.exact.linear import gram
-from concordant.study.model import Study
-
-Vector = tuple[int, ...]
-Key = tuple[Vector, fmpq | int, fmpq | int, bool]  # what tells the rows of a stratum apart
+from concordant.exact.whole_numbers import Table
+from concordant.study.model import Integers, Study
 
 
-class Row(NamedTuple):
-    """The subjects of a stratum who are alike. `x` and `offset` count from its lowest."""
+@dataclass(frozen=True)
+class Strata:
+    """Rows in order of their strata. A row stands for the subjects of a stratum who are alike."""
 
-    x: Vector
-    cases: int
-    controls: int
-    offset: fmpq | int = 0
-    weight: fmpq | int = 1
+    x: Table  # counted from the lowest value in the stratum
+    extras: Table  # the offset, counted likewise, and the weight
+    extra_units: tuple[fmpq | None, fmpq | None]  # what 1 is when they are scaled, if they are used
+    number: Integers  # of the row, which it keeps when others are left out
+    stratum: Integers
+    cases: Integers
+    controls: Integers
+    repeats: Integers  # how often the study repeats the row's stratum
 
-    @property
-    def key(self) -> Key:
-        return self.x, self.offset, self.weight, self.cases > 0
+    def __len__(self) -> int:
+        return len(self.stratum)
+
+    def rows(self, chosen: Any) -> "Strata":
+        by_row = ("number", "stratum", "cases", "controls", "repeats")
+        taken = {name: getattr(self, name)[chosen] for name in by_row}
+        return replace(self, x=self.x.rows(chosen), extras=self.extras.rows(chosen), **taken)
+
+    @cached_property
+    def starts(self) -> Integers:
+        """The first row of each stratum."""
+        return starts_of(self.stratum)
+
+    @cached_property
+    def lengths(self) -> Integers:
+        return np.diff(self.starts, append=len(self))
+
+    def totals(self, values: NDArray[Any]) -> Integers:
+        """Add up whole numbers within each stratum."""
+        return np.add.reduceat(values, self.starts, dtype=np.int64)
+
+    def by_row(self, by_stratum: NDArray[Any]) -> NDArray[Any]:
+        return np.repeat(by_stratum, self.lengths)
 
 
-class Stratum(NamedTuple):
-    """A stratum that adds to the likelihood, and how often the study repeats it."""
-
-    number: int
-    rows: tuple[Row, ...]
-    repeats: int
-
-    @property
-    def cases(self) -> int:
-        return sum(row.cases for row in self.rows)
-
-    @property
-    def size(self) -> int:
-        return sum(row.cases + row.controls for row in self.rows)
+def starts_of(stratum: Integers) -> Integers:
+    return np.flatnonzero(np.diff(stratum, prepend=-1))
 
 
-Place = tuple[int, Key]  # a stratum's number, and one of its rows
+def informative_rows(study: Study, ties: str) -> Integers:
+    """The rows of the strata that add to the likelihood, in order of their strata.
 
-
-def informative_strata(
-    study: Study, columns: Sequence[Column], ties: str = "exact"
-) -> tuple[list[Stratum], dict[int, Place]]:
-    """The strata that add to the likelihood, and where each of their rows in the study went.
-
-    Unless the likelihood is exact, those of several cases alone do too, and a row has one label.
+    Unless the likelihood is exact, a stratum of several cases adds to it even without a control.
     """
-    members: list[list[int]] = [[] for _ in range(study.strata)]
-    for row, stratum in enumerate(study.stratum.tolist()):
-        members[stratum].append(row)
-    labels, counts = study.label.tolist(), row_counts(study).tolist()
-    xs = list(zip(*(column.numerators for column in columns), strict=True)) or [()] * len(labels)
-    offsets, weights = row_offsets(study), row_weights(study)
-    numbers: dict[tuple[Row, ...], int] = {}
-    repeats: Counter[int] = Counter()
-    places = {}
-    for rows, times in zip(members, stratum_repeats(study).tolist(), strict=True):
-        cases = sum(counts[row] for row in rows if labels[row])
-        has_control = not all(labels[row] for row in rows)
-        if not cases or not (has_control or (ties != "exact" and cases > 1)):
-            continue
-        origin, lowest = min(xs[row] for row in rows), min(offsets[row] for row in rows)
-        keys = [
-            (
-                tuple(map(sub, xs[i], origin)),
-                offsets[i] - lowest,
-                weights[i],
-                ties != "exact" and labels[i],
-            )
-            for i in rows
-        ]
-        tally = {key: [0, 0] for key in sorted(keys)}
-        for row, key in zip(rows, keys, strict=True):
-            tally[key][not labels[row]] += counts[row]
-        merged = {key: Row(key[0], n[0], n[1], key[1], key[2]) for key, n in tally.items()}
-        number = numbers.setdefault(tuple(merged.values()), len(numbers))
-        repeats[number] += times
-        places.update({row: (number, merged[key].key) for row, key in zip(rows, keys, strict=True)})
-    return [Stratum(number, rows, repeats[number]) for rows, number in numbers.items()], places
+    cases = np.bincount(study.stratum, row_counts(study) * study.label)
+    has_control = np.bincount(study.stratum, ~study.label) > 0
+    adds = (cases > 0) & (has_control | (ties != "exact") & (cases > 1))
+    rows = np.flatnonzero(adds[study.stratum])
+    return rows[np.argsort(study.stratum[rows], kind="stable")]
 
 
-def row_weights(study: Study) -> Sequence[fmpq | int]:
-    return [1] * study.rows if study.weights is None else list(map(as_written, study.weights))
+def differences(study: Study, columns: Iterable[Column], rows: Integers) -> Table:
+    """Count each numerator from the lowest of its stratum. The rows are in order of strata."""
+    starts = starts_of(study.stratum[rows])
+    return Table.of((_from_lowest(column.of_rows(rows), starts) for column in columns), len(rows))
 
 
-def row_offsets(study: Study) -> Sequence[fmpq | int]:
+def _from_lowest(values: NDArray[Any], starts: Integers) -> NDArray[Any]:
+    lengths = np.diff(starts, append=len(values))
+    return np.asarray(values - np.repeat(np.minimum.reduceat(values, starts), lengths))
+
+
+def scatter(x: Table, starts: Integers, columns: Sequence[Column] = ()) -> fmpq_mat:
+    """The sums of squares and products about the means of the strata, in these columns' units."""
+    found, lengths = x.gram(), np.diff(starts, append=len(x))
+    sums = x.sums(starts)
+    for length in np.unique(lengths).tolist():
+        found -= sums.rows(lengths == length).gram() / length
+    for i, j in np.ndindex(len(columns), len(columns)):
+        found[i, j] /= columns[i].denominator * columns[j].denominator
+    return found
+
+
+def merged(study: Study, rows: Integers, x: Table, ties: str) -> tuple[Strata, Integers]:
+    """Merge the rows of a stratum that are alike, and then the strata that are alike.
+
+    Also gives the number of the row that each of the study's went into, or −1.
+    Unless the likelihood is exact, a row has one label.
+    """
+    stratum, label, counts = study.stratum[rows], study.label[rows], row_counts(study)[rows]
+    offset, weight = offsets(study), weights(study)
+    both = _from_lowest(offset.of_rows(rows), starts_of(stratum)), weight.of_rows(rows)
+    extras = Table.of(both, len(rows))
+    units = (
+        fmpq(1 << extras.bits[0], offset.denominator) if both[0].any() else None,
+        None if study.weights is None else fmpq(1 << extras.bits[1], weight.denominator),
+    )
+    marks = x.digits, extras.digits, (label & (ties != "exact"))[:, None]
+    fingerprint = _fingerprints(*marks)
+    order = np.lexsort((fingerprint, stratum))
+    is_new = np.diff(stratum[order], prepend=-1) != 0
+    is_new[1:] |= fingerprint[order[1:]] != fingerprint[order[:-1]]
+    doubtful = np.flatnonzero(~is_new)
+    is_new[doubtful] = _differ(order[doubtful], order[doubtful - 1], marks)
+    firsts = np.flatnonzero(is_new)
+    cases, controls = (np.add.reduceat((counts * y)[order], firsts) for y in (label, ~label))
+    shown = order[firsts]  # for each merged row, one of the rows in it
+    twin = _twins(stratum[shown], shown, fingerprint[shown], cases, controls, marks)
+    repeats = np.bincount(twin, stratum_repeats(study)[stratum[shown]], len(twin)).astype(np.int64)
+    kept = np.flatnonzero(repeats)
+    places = np.full(study.rows, -1)
+    places[rows[order]] = (np.cumsum(repeats > 0) - 1)[twin[np.cumsum(is_new) - 1]]
+    by_row = np.arange(len(kept)), stratum[shown[kept]], cases[kept], controls[kept], repeats[kept]
+    return Strata(x.rows(shown[kept]), extras.rows(shown[kept]), units, *by_row), places
+
+
+def _twins(
+    stratum: Integers,
+    shown: Integers,
+    fingerprint: NDArray[np.uint64],
+    cases: Integers,
+    controls: Integers,
+    marks: Sequence[NDArray[Any]],
+) -> Integers:
+    """For each merged row, the same row of the first stratum that is like its own."""
+    starts, own = starts_of(stratum), np.arange(len(stratum))
+    lengths = np.diff(starts, append=len(stratum))
+    mixed = fingerprint + _fingerprints(np.column_stack([cases, controls]))
+    whole = np.add.reduceat(mixed * (mixed >> np.uint64(29)), starts)
+    _, first, kind = np.unique(whole, return_index=True, return_inverse=True)
+    shift = np.where(lengths[first[kind]] == lengths, starts[first[kind]] - starts, 0)
+    twin = own + np.repeat(shift, lengths)
+    differs = (cases != cases[twin]) | (controls != controls[twin])
+    doubtful = np.flatnonzero(twin != own)
+    differs[doubtful] |= _differ(shown[doubtful], shown[twin[doubtful]], marks)
+    return np.where(np.repeat(np.logical_or.reduceat(differs, starts), lengths), own, twin)
+
+
+def _fingerprints(*tables: NDArray[Any]) -> NDArray[np.uint64]:
+    """A number for each row, which equal rows share. It only says which rows to compare."""
+    found = np.zeros(len(tables[0]), np.uint64)
+    for table in tables:
+        powers = np.full(table.shape[1] + 1, 0x9E3779B97F4A7C15, np.uint64).cumprod()
+        found = found * powers[-1] + np.einsum(
+            "ij,j->i", table, powers[:-1], dtype=np.uint64, casting="unsafe"
+        )
+    return found
+
+
+def _differ(one: Integers, other: Integers, tables: Sequence[NDArray[Any]]) -> NDArray[np.bool_]:
+    return np.asarray(np.any([(t[one] != t[other]).any(axis=1) for t in tables], axis=0))
+
+
+def weights(study: Study) -> Column:
+    if study.weights is None:
+        return Column("weights", np.ones(study.rows, np.int8))
+    return read_column("weights", study.weights)
+
+
+def offsets(study: Study) -> Column:
     if study.offset is None:
-        return [0] * study.rows
-    column = numeric_column(study, "offset", study.offset)
-    return [fmpq(numerator, column.denominator) for numerator in column.numerators]
-
-
-def variation(strata: Sequence[Stratum], width: int) -> fmpq_mat:
-    """A Gram matrix of the differences within strata."""
-    return gram([tuple(map(sub, row.x, s.rows[0].x)) for s in strata for row in s.rows[1:]], width)
+        return Column("offset", np.zeros(study.rows, np.int8))
+    return numeric_column(study, "offset", study.offset)

@@ -28,8 +28,13 @@ def normal_tail(z: Number) -> Number:
 def chi_squared_tail(statistic: Number, df: int) -> Number:
     if isinstance(statistic, float):
         return NAN
-    half = (arb(statistic) / 2).mid()
-    return half.gamma_upper(fmpq(df, 2), regularized=1) if half > 0 else 1
+    # The tail only falls, so its values at the two ends of a ball bound it.
+    half = arb(statistic) / 2
+    high, low = (
+        arb(1) if end <= 0 else end.gamma_upper(fmpq(df, 2), regularized=1)
+        for end in (half.lower(), half.upper())
+    )
+    return high.union(low)
 
 
 def chi_squared_test(name: str, statistic: Number, df: int, p_name: str = "") -> Numbers:

@@ -8,6 +8,8 @@
 | `faults.py` | `FAULTS`: wrong implementations that the suite must catch |
 | `peers.py` | optional: `with_statsmodels`, `with_scipy` and `with_pingouin`, for `--survey` |
 
+An oracle that can work in `DoubleBalls` also has `is_large(study)`, which says when to try them.
+
 Each function in `peers.py` has a plug-in's signature, and imports its library inside itself, since
 the others may be absent. `CONVENTIONS` there lists, by library, the conventions that it follows.
 """

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from concordant.interruption import TimeIsUp, time_limit
 from concordant.methods.method import Method
 from concordant.spec.method import Request
-from concordant.spec.outcome import Outcome
+from concordant.spec.outcome import ORACLE_TIME_LIMIT, Outcome
 from concordant.study.model import Study
 
 
@@ -19,12 +20,27 @@ def run_own(method: Method, study: Study, request: Request) -> Outcome:
     return _observed(lambda: Outcome(values=compute(study, request)), request)
 
 
-def run_oracle(method: Method, study: Study, request: Request) -> Outcome:
-    """Answer a request from the method's definition, to 30 digits."""
+def run_oracle(
+    method: Method, study: Study, request: Request, seconds: float = ORACLE_TIME_LIMIT
+) -> Outcome:
+    """Answer a request from the method's definition, at high precision."""
     from concordant.exact.precision import settle  # other jobs need not load FLINT
 
-    solve = method.load("oracle").solve
-    return _observed(lambda: settle(method.definition, solve, study, request), request)
+    oracle = method.load("oracle")
+
+    def compute() -> Outcome:
+        late = (
+            f"the oracle is given {seconds:g} seconds, and needs more: "
+            "raise --oracle-time-limit, or oracle_time_limit in the config"
+        )
+        try:
+            with time_limit(seconds, late):
+                is_large = hasattr(oracle, "is_large") and oracle.is_large(study)
+                return settle(method.definition, oracle.solve, study, request, is_large)
+        except TimeIsUp:
+            return Outcome("over_limit", reason=late)
+
+    return _observed(compute, request)
 
 
 def blas_version() -> dict[str, str]:

@@ -14,6 +14,7 @@ State = Literal[
     "failed",  # a crash, a hang, a malformed answer, or a fault in our own script or bridge
     "lost",  # concordant's own statistics crashed, or the job never finished
 ]
+ORACLE_TIME_LIMIT = 600.0  # seconds for one method on one study, unless the user sets another
 NO_FUNCTION = "not provided"  # begins the reason where the method is absent, and not declined
 
 

@@ -1,27 +1,28 @@
 """The quantities that follow from a fit, from their definitions."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
 
-from concordant.exact import max_sizes, tails
+from concordant.exact import tails
 from concordant.exact.arithmetic import balls, cholesky, inverse
 from concordant.exact.columns import Column, Objects
-from concordant.exact.layouts import row_counts, stratum_repeats
+from concordant.exact.layouts import row_counts
 from concordant.exact.precision import NAN, Number, Numbers, Solution, exp
-from concordant.exact.strata import row_offsets, row_weights
+from concordant.exact.strata import offsets
+from concordant.exact.strata import weights as weight_column
 from concordant.spec.method import Request
 from concordant.study.model import Study
 
 MIN_ROBUST_SHARE = 1e-14  # of the naive variance; less is taken as none, as docs/methods.md says
 _TIED = 1e-11  # log odds that are closer than this are tied, as docs/after-the-fit.md says
-_MAX_PAIRS = 500_000
 
 
 @dataclass(frozen=True)
@@ -123,8 +124,8 @@ def from_covariance(study: Study, fit: Fitted, request: Request) -> Numbers:
 
 
 def measures_of_fit(study: Study, values: Numbers) -> Numbers:
-    loglik, null, subjects = arb(values["loglik"]), arb(values["null_loglik"]), _subjects(study)
-    total, cases = sum(subjects), sum(n for n, y in zip(subjects, study.label, strict=True) if y)
+    loglik, null = arb(values["loglik"]), arb(values["null_loglik"])
+    total, cases = int(study.subjects.sum()), int(study.subjects[study.label].sum())
     reached, possible = (-(2 * each / total).expm1() for each in (null - loglik, null))
     sizes = {"bic": cases, "sc": total, "bic_stata": values["rows_used"]}
     return {
@@ -139,15 +140,11 @@ def measures_of_fit(study: Study, values: Numbers) -> Numbers:
     }
 
 
-def _subjects(study: Study) -> list[int]:
-    repeats = stratum_repeats(study)[study.stratum].tolist()
-    return [n * times for n, times in zip(row_counts(study).tolist(), repeats, strict=True)]
-
-
 def _log_odds(study: Study, fit: Fitted) -> Objects:
-    eta, columns = balls(np.array(row_offsets(study), dtype=object)), fit.columns
+    offset, columns = offsets(study), fit.columns
+    eta = balls(offset.numerators) / offset.denominator
     for j in fit.finite:
-        eta = eta + columns[j].numerators * (fit.coef[j] / columns[j].denominator)
+        eta = eta + columns[j].compact * (fit.coef[j] / columns[j].denominator)
     return eta
 
 
@@ -168,47 +165,54 @@ def predicted(study: Study, fit: Fitted) -> dict[str, Number]:
 
 
 def concordance(study: Study, fit: Fitted) -> Numbers:
-    """Go through every case-control pair. A subject's influence is its weight times ∂C/∂weight."""
-    sides = [
-        ([r for r in rows if study.label[r]], [r for r in rows if not study.label[r]])
-        for rows in _rows_by_stratum(study)
-    ]
-    size = sum(len(cases) * len(controls) for cases, controls in sides)
-    max_sizes.require(size, _MAX_PAIRS, "case-control pairs")
-    if not size or not fit.is_finite:
+    """Weigh every case-control pair. A subject's influence is its weight times ∂C/∂weight."""
+    if not fit.is_finite:
         return {"concordance": NAN, "concordance_se": NAN}
-    eta, weights, counts = _log_odds(study, fit), row_weights(study), row_counts(study).tolist()
-    right: list[Number] = [fmpq(0)] * study.rows
-    pairs = right.copy()
-    for i, j in ((i, j) for cases, controls in sides for i in cases for j in controls):
-        lead = float(eta[i] - eta[j])
-        score = fmpq(1, 2) if abs(lead) <= _TIED else int(lead > 0)
-        for row, other in ((i, j), (j, i)):
-            pairs[row] += (weight := weights[i] * weights[j] * counts[other])
-            right[row] += weight * score
-    subjects = _subjects(study)
-    total = sum(n * each for n, each in zip(subjects, pairs, strict=True)) / 2
-    share = sum(n * each for n, each in zip(subjects, right, strict=True)) / 2 / total
-    influence = [(a - share * b) / total for a, b in zip(right, pairs, strict=True)]
-    variance = sum(n * each * each for n, each in zip(subjects, influence, strict=True))
+    # Only ratios of weights matter, so their numerators serve.
+    weights, counts = weight_column(study).numerators, row_counts(study).tolist()
+    eta, label = _log_odds(study, fit), study.label.tolist()
+    pairs, right = np.zeros(
+        (2, study.rows), object
+    )  # by row; `right` counts a pair twice, a tie once
+    for rows in _rows_by_stratum(study):
+        for sign, is_case in ((1, True), (-1, False)):
+            lead = {row: sign * float(eta[row] - eta[rows[0]]) for row in rows}
+            others = sorted((row for row in rows if label[row] != is_case), key=lead.__getitem__)
+            levels = [lead[row] for row in others]
+            below = [0, *accumulate(weights[row] * counts[row] for row in others)]
+            for row in (row for row in rows if label[row] == is_case):
+                ends = (
+                    bisect_left(levels, lead[row] - _TIED),
+                    bisect_right(levels, lead[row] + _TIED),
+                )
+                pairs[row] = weights[row] * below[-1]
+                right[row] = weights[row] * (below[ends[0]] + below[ends[1]])
+    subjects = study.subjects.astype(object)
+    total, reached = subjects @ pairs, subjects @ right
+    if not total:
+        return {"concordance": NAN, "concordance_se": NAN}
+    influence = right * total - reached * pairs  # over total²
+    squares = subjects @ influence**2
     if study.cluster is not None:
-        sums: dict[int, fmpq] = defaultdict(fmpq)
-        for cluster, n, each in zip(study.cluster.tolist(), subjects, influence, strict=True):
-            sums[cluster] += n * each
-        variance = sum(each * each for each in sums.values())
-    return {"concordance": share, "concordance_se": arb(variance).sqrt()}
+        sums = np.zeros(study.cluster.max() + 1, object)
+        np.add.at(sums, study.cluster, subjects * influence)
+        squares = sums @ sums
+    return {
+        "concordance": fmpq(reached, 2 * total),
+        "concordance_se": arb(squares).sqrt() / total**2,
+    }
 
 
 def influence(study: Study, fit: Fitted, scores: dict[int, Objects]) -> Numbers:
-    """`scores` has, by row, one subject's unweighted score in the finite columns."""
-    names, weights, counts = [c.name for c in fit.columns], row_weights(study), row_counts(study)
+    """`scores` has, by row, one subject's weighted score in the finite columns."""
+    names, counts = [c.name for c in fit.columns], row_counts(study)
     low, high = dict.fromkeys(names, NAN), dict.fromkeys(names, NAN)
     displacement = {str(row): 0.0 if fit.is_finite else NAN for row in range(study.rows)}
     changes = []
     for rows in _rows_by_stratum(study) if fit.is_finite and fit.finite else ():
         score = balls(np.zeros(len(fit.finite)))
         for row in (row for row in rows if row in scores):
-            score = score + scores[row] * arb(weights[row] * int(counts[row]))
+            score = score + scores[row] * int(counts[row])
         changes.append(fit.naive @ score)
         displacement |= dict.fromkeys(map(str, rows), changes[-1] @ score)
     for j, column in zip(fit.finite, zip(*changes, strict=True), strict=False):
@@ -225,7 +229,7 @@ def _bare(request: Request) -> Request:
 
 
 def table(study: Study, fit: Fitted, request: Request, solve: Solve) -> Numbers:
-    results, subjects = [], np.array(_subjects(study), dtype=object)
+    results, subjects = [], study.subjects.astype(object)
     for variables, columns in zip(study.formula.terms, fit.terms, strict=True):
         alone = (
             solve(study.with_terms([variables]), _bare(request)) if len(variables) == 1 else None

@@ -5,25 +5,37 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from flint import arb, arb_mat, fmpq, fmpq_mat
+from flint import arb, fmpq
 
-from concordant.exact import max_sizes, newton, peaks, tails
-from concordant.exact.aliasing import not_aliased, within_strata
-from concordant.exact.arithmetic import balls, cholesky, inverse
-from concordant.exact.columns import Column, Objects, as_written, columns_by_term
+from concordant.exact import newton, peaks, tails
+from concordant.exact.aliasing import not_aliased
+from concordant.exact.arithmetic import balls, cholesky, cross, inverse, plain
+from concordant.exact.columns import Column, Objects, as_written, columns_by_term, term_width
 from concordant.exact.conditioning import cancellation, collinearity, costs
+from concordant.exact.error_bound import around_maximum
 from concordant.exact.layouts import row_counts, stratum_repeats
 from concordant.exact.likelihood import Likelihood, Point
-from concordant.exact.linear import independent
-from concordant.exact.precision import INF, NAN, Number, Numbers, Solution, exp
+from concordant.exact.linear import independent, indispensable
+from concordant.exact.max_sizes import OverLimit
+from concordant.exact.precision import INF, NAN, Number, Numbers, Solution, exp, negligible
 from concordant.exact.sandwich import squared_scores
-from concordant.exact.separation import competing, forced_sign, overlap
-from concordant.exact.strata import Place, Stratum, informative_strata, row_weights, variation
+from concordant.exact.separation import competing, forced_signs, overlap
+from concordant.exact.strata import (
+    Strata,
+    differences,
+    informative_rows,
+    merged,
+    scatter,
+    starts_of,
+    weights,
+)
+from concordant.interruption import TimeIsUp
 from concordant.methods.clogit import after_oracle as after
 from concordant.methods.clogit.variants import STATA, under_each_ties
 from concordant.spec.method import Request
 from concordant.study.model import Study
 
+_MAX_WORK_IN_FLINT = 60_000  # operations in one evaluation; past it `DoubleBalls` are tried first
 _PROFILE_SIDES = {"profile_ci_low": -1, "profile_ci_high": 1}
 
 
@@ -35,45 +47,48 @@ class _Fit:
     point: Point
     separated: bool
     finite: dict[int, int]  # each column with a finite estimate -> its place in `point.beta`
-    covariance: Objects  # the inverse of the information
-    robust: Objects | None = None  # the covariance that replaces it in Wald's limits and tests
+    robust: Objects | None = None  # the covariance for Wald's limits and tests, if not the usual
+
+    @property
+    def covariance(self) -> Objects:
+        return self.point.covariance if len(self.point.beta) else np.empty((0, 0))
 
 
 class _Model:
-    """Coefficients are held per `units` of each column's numerators, its largest difference."""
+    """Coefficients are held per `units` of each column's numerators, above any difference."""
 
-    def __init__(self, strata: list[Stratum], width: int, estimable: list[int], ties: str) -> None:
-        self.ties = ties
-        self.strata, self.width, self.estimable = strata, width, estimable
-        self.variation = variation(strata, width)
-        xs = [row.x for stratum in strata for row in stratum.rows]
-        self.units = [max((abs(x[j]) for x in xs), default=0) or 1 for j in range(width)]
-        self.likelihood = self.likelihood_of(strata, self.estimable)
-        self.rivals = strata if ties == "exact" else competing(strata)  # for separation
+    def __init__(self, study: Study, columns: list[Column], ties: str) -> None:
+        self.ties, self.width = ties, len(columns)
+        self.rows = informative_rows(study, ties)
+        x = differences(study, columns, self.rows)
+        products = scatter(x, starts_of(study.stratum[self.rows]), columns)
+        squares = [products[j, j] for j in range(self.width)]
+        self.estimable = not_aliased(study, columns, self.rows, products, squares)
+        self.strata, self.places = merged(study, self.rows, x, ties)
+        self.units = [1 << bits for bits in x.bits]
+        self.likelihood = Likelihood(self.strata, self.estimable, ties)
+        self.rivals = self.strata if ties == "exact" else competing(self.strata)  # for separation
 
-    def likelihood_of(self, strata: list[Stratum], columns: Sequence[int]) -> Likelihood:
-        return Likelihood(strata, columns, self.units, self.ties)
-
-    def limiting(self, free: Sequence[int]) -> tuple[list[Stratum], fmpq_mat]:
-        left = overlap(self.rivals, free, self.width)
+    def limiting(self, free: Sequence[int]) -> Strata:
+        """The rows that separation by these columns leaves."""
+        left = overlap(self.rivals, free)
         if left is self.rivals:
-            return self.strata, self.variation
-        return left if self.ties == "exact" else competing(left, -1), variation(left, self.width)
+            return self.strata
+        return left if self.ties == "exact" else competing(left, -1)
 
     def fit(self, columns: list[int]) -> _Fit:
-        left, gram = self.limiting(columns)
-        basis, separated = independent(gram, columns), left is not self.strata
+        left = self.limiting(columns)
+        basis, finite, separated = columns, set(columns), left is not self.strata
+        if separated:
+            gram = scatter(left.x, left.starts)
+            basis, finite = independent(gram, columns), indispensable(gram, columns)
         whole = not separated and basis == self.estimable
-        likelihood = self.likelihood if whole else self.likelihood_of(left, basis)
+        likelihood = self.likelihood if whole else Likelihood(left, basis, self.ties)
         if not basis:
-            return _Fit(likelihood, likelihood.at_zero(), separated, {}, np.empty((0, 0)))
-        point = newton.maximum(likelihood)
-        finite = {
-            j: place
-            for place, j in enumerate(basis)
-            if not separated or len(independent(gram, [i for i in columns if i != j])) < len(basis)
-        }
-        return _Fit(likelihood, point, separated, finite, inverse(point.information))
+            return _Fit(likelihood, likelihood.at_zero(), separated, {})
+        point = around_maximum(likelihood, newton.maximum(likelihood, tolerance=negligible()))
+        places = {j: place for place, j in enumerate(basis) if j in finite}
+        return _Fit(likelihood, point, separated, places)
 
     @cached_property
     def landscape(self) -> peaks.Landscape:
@@ -83,7 +98,15 @@ class _Model:
         peak = self.landscape.summit()
         point = replace(self.likelihood.at(peak.beta), loglik=peak.loglik)
         finite = {j: place for place, j in enumerate(self.estimable)}
-        return _Fit(self.likelihood, point, False, finite, inverse(point.information))
+        return _Fit(self.likelihood, point, False, finite)
+
+
+def is_large(study: Study) -> bool:
+    """Tell whether one evaluation in FLINT's balls would take more than a moment."""
+    width = sum(term_width(study, position) for position in range(len(study.formula.terms)))
+    cases = np.bincount(study.stratum, study.label * row_counts(study))
+    nodes = np.where(cases > 1, 4 * np.minimum(np.bincount(study.stratum) // 3 + 1, 70), 1)
+    return bool(nodes[study.stratum].sum() * (width + 6) > _MAX_WORK_IN_FLINT)
 
 
 def solve(study: Study, request: Request) -> Solution:
@@ -98,24 +121,26 @@ def solve(study: Study, request: Request) -> Solution:
 
 def _solve(study: Study, request: Request) -> Solution:
     ties = request.options["ties"]
-    terms = columns_by_term(study, max_sizes.MAX_CLOGIT_CELLS)
+    terms = columns_by_term(study)
     columns = [column for term in terms for column in term]
-    strata, places = informative_strata(study, columns, ties)
-    model = _Model(strata, len(columns), _estimable(study, columns, list(places)), ties)
+    model = _Model(study, columns, ties)
+    strata = model.strata
     scales = [fmpq(c.denominator, unit) for c, unit in zip(columns, model.units, strict=True)]
     df, null = len(model.estimable), model.likelihood.at_zero()
     firth = request.options["firth"] and df > 0
     fit = model.penalised_fit() if firth else model.fit(model.estimable)
-    if fit.finite and (study.cluster is not None or any(w != int(w) for w in row_weights(study))):
-        fit = _with_robust(study, model, fit, places)
+    is_fractional = study.weights is not None and (study.weights % 1).any()
+    if fit.finite and (study.cluster is not None or is_fractional):
+        fit = _with_robust(study, model, fit)
+    signs = forced_signs(model.rivals, [j for j in model.estimable if j not in fit.finite])
     null_loglik = model.landscape.height(0) if firth else null.loglik
     constant = 0 if ties == "exact" else _weights_constant(study)
     # The penalty's determinant is that of the design's own columns.
     unit = -sum(arb(scales[j]).log() for j in model.estimable) if firth else 0
     loglik = fit.point.loglik + constant + unit
     values = {
-        "rows_used": sum(stratum.size * stratum.repeats for stratum in strata),
-        "strata_used": sum(stratum.repeats for stratum in strata),
+        "rows_used": int((strata.cases + strata.controls) @ strata.repeats),
+        "strata_used": int(strata.repeats[strata.starts].sum()),
         "df": df,
         "loglik": loglik,
         "null_loglik": null_loglik + constant + unit,
@@ -124,12 +149,12 @@ def _solve(study: Study, request: Request) -> Solution:
         **_tests("", fit, model.estimable, null_loglik, null),
     }
     if study.cluster is not None:
-        values["clusters"] = len(set(study.cluster[list(places)].tolist()))
+        values["clusters"] = len(np.unique(study.cluster[model.rows]))
 
     def wanted(prefix: str) -> bool:
         return any(name.startswith(prefix) for name in request.quantities)
 
-    by_term = [_wald(model, fit, j, scale, request.level) for j, scale in enumerate(scales)]
+    by_term = [_wald(fit, signs, j, scale, request.level) for j, scale in enumerate(scales)]
     first_tested = len(columns) - len(terms[-1]) if terms else 0
     fitted = _in_design_units(terms, model, fit, [each["coef"] for each in by_term], scales)
     values |= after.from_covariance(study, fitted, request)
@@ -146,7 +171,7 @@ def _solve(study: Study, request: Request) -> Solution:
         tests |= after.from_covariance(study, inflated, request)
         values |= {STATA + name: value for name, value in tests.items()}
         for j, results in enumerate(by_term):
-            wald = _wald(model, scaled, j, scales[j], request.level)
+            wald = _wald(scaled, signs, j, scales[j], request.level)
             results |= {STATA + name: value for name, value in wald.items()}
     if wanted("probe_"):
         values |= _probe(
@@ -155,24 +180,22 @@ def _solve(study: Study, request: Request) -> Solution:
         values["probe_loglik"] += constant
     if wanted("fitted") or wanted("residual"):
         chances = fit.likelihood.chances(fit.point)
-        known = {row: chances[place] for row, place in places.items() if place in chances}
-        labels = enumerate(study.label.astype(float).tolist())
-        values["fitted"] = {str(row): known.get(row, label) for row, label in labels}
-    skipped = {}
+        rows = enumerate(zip(model.places.tolist(), study.label.tolist(), strict=True))
+        values["fitted"] = {str(row): chances.get(place, float(y)) for row, (place, y) in rows}
+    skipped: dict[str, str] = {}
     if wanted("bic"):
         values |= after.measures_of_fit(study, values)
     if wanted("concordance"):
-        try:
-            values |= after.concordance(study, fitted)
-        except max_sizes.OverLimit as limit:
-            skipped = dict.fromkeys(("concordance", "concordance_se"), str(limit))
+        values |= after.concordance(study, fitted)
     if wanted("predicted"):
         values["predicted"] = after.predicted(study, fitted)
         values["residual"] = {r: int(study.label[int(r)]) - p for r, p in values["fitted"].items()}
     if wanted("displacement"):
-        scores = fit.likelihood.scores(fit.point) if fitted.is_finite and fit.finite else {}
         scale = np.array([arb(scales[j]) for j in fitted.finite])
-        by_row = {r: scores[at][int(study.label[r])] / scale for r, at in places.items() if scores}
+        by_row: dict[int, Objects] = {}
+        if fitted.is_finite and fit.finite:
+            for numbers, scores in fit.likelihood.scores(fit.point, model.places, study.label):
+                by_row |= dict(zip(numbers.tolist(), plain(scores) / scale, strict=True))
         values |= after.influence(study, fitted, by_row)
     if wanted("crude_"):
         values |= after.table(study, fitted, request, _solve)
@@ -180,16 +203,14 @@ def _solve(study: Study, request: Request) -> Solution:
         values |= after.sequential(study, values, request, _solve)
     if wanted("profile_"):
         try:
-            work = 2 * df * model.likelihood.work * (8 * df if firth else 1)
-            max_sizes.require(work, max_sizes.MAX_PROFILE_WORK, "operations for profile limits")
             for j, results in enumerate(by_term):
                 results |= _profile(model, fit, j, results["coef"], scales[j], request)
-        except max_sizes.OverLimit as limit:
+        except (OverLimit, TimeIsUp) as limit:
             skipped |= dict.fromkeys(_PROFILE_SIDES, str(limit))
     for column, results in zip(columns, by_term, strict=True):
         for name, value in results.items():
             values.setdefault(name, {})[column.name] = value
-    return Solution(values, *_costs(model, fit, null, columns, list(places)), skipped)
+    return Solution(values, *_costs(study, model, fit, null, columns), skipped)
 
 
 def _in_design_units(
@@ -206,21 +227,20 @@ def _weights_constant(study: Study) -> Number:
     """R's weighted Efron and Breslow likelihoods have −w log w for each case, w being the mean."""
     if study.weights is None:
         return 0
-    weights, counts = row_weights(study), row_counts(study).tolist()
-    sums: dict[int, tuple[fmpq, int]] = {}
-    for row in np.flatnonzero(study.label).tolist():
-        total, cases = sums.get(study.stratum[row], (fmpq(0), 0))
-        sums[study.stratum[row]] = total + weights[row] * counts[row], cases + counts[row]
-    repeats = stratum_repeats(study).tolist()
-    return -sum(arb(total / cases).log() * total * repeats[s] for s, (total, cases) in sums.items())
+    weight, rows = weights(study), np.flatnonzero(study.label)
+    counts, totals = row_counts(study)[rows], np.zeros(study.strata, object)
+    np.add.at(totals, study.stratum[rows], weight.numerators[rows] * counts.astype(object))
+    cases = np.bincount(study.stratum[rows], counts, study.strata).astype(np.int64)
+    by_stratum = zip(totals, cases.tolist(), stratum_repeats(study).tolist(), strict=True)
+    terms = ((arb(total) / weight.denominator, k, n) for total, k, n in by_stratum if k)
+    return -sum((total / k).log() * total * n for total, k, n in terms)
 
 
-def _with_robust(study: Study, model: _Model, fit: _Fit, places: dict[int, Place]) -> _Fit:
-    known = fit.likelihood.scores(fit.point)
-    scores = {row: known[place] for row, place in places.items() if place in known}
-    by_stratum = model.ties == "exact" and any(stratum.cases > 1 for stratum in model.strata)
-    middle = squared_scores(study, scores, len(fit.covariance), by_stratum)
-    return replace(fit, robust=fit.covariance @ middle @ fit.covariance)
+def _with_robust(study: Study, model: _Model, fit: _Fit) -> _Fit:
+    scores = fit.likelihood.scores(fit.point, model.places, study.label)
+    by_stratum = model.ties == "exact" and model.strata.totals(model.strata.cases).max() > 1
+    middle = squared_scores(study, scores, bool(by_stratum))
+    return replace(fit, robust=cross(cross(middle, fit.covariance), fit.covariance))
 
 
 def _covariance(fit: _Fit, columns: list[int]) -> Objects | None:
@@ -234,14 +254,6 @@ def _covariance(fit: _Fit, columns: list[int]) -> Objects | None:
     return None if cholesky(excess) is None else fit.robust[block]
 
 
-def _estimable(study: Study, columns: list[Column], used: list[int]) -> list[int]:
-    if not used or not columns:
-        return []
-    rows = np.array(used)
-    scatter = within_strata(study, columns, rows)
-    return not_aliased(study, columns, rows, scatter, [scatter[j, j] for j in range(len(columns))])
-
-
 def _tests(
     prefix: str, fit: _Fit, tested: list[int], null_loglik: Number, null: Point | None
 ) -> Numbers:
@@ -250,10 +262,11 @@ def _tests(
     if tested:
         lr = 2 * (fit.point.loglik - null_loglik)
         if null is not None:
-            score = null.gradient @ inverse(null.information) @ null.gradient
+            score = null.gradient @ null.covariance @ null.gradient
         if (covariance := _covariance(fit, tested)) is not None:
             beta = fit.point.beta[[fit.finite[j] for j in tested]]
-            wald = beta @ inverse(covariance) @ beta
+            is_whole = fit.robust is None and len(beta) == len(fit.point.beta)
+            wald = beta @ (fit.point.information if is_whole else inverse(covariance)) @ beta
     values: Numbers = {}
     for name, statistic in (("wald", wald), ("score", score), ("lr", lr)):
         values |= tails.chi_squared_test(prefix + name, statistic, len(tested))
@@ -272,7 +285,7 @@ def _subset_tests(model: _Model, fit: _Fit, first_tested: int, firth: bool) -> N
     return _tests("subset_", fit, tested, loglik, null)
 
 
-def _wald(model: _Model, fit: _Fit, j: int, scale: fmpq, level: float) -> Numbers:
+def _wald(fit: _Fit, signs: dict[int, int], j: int, scale: fmpq, level: float) -> Numbers:
     quantile = tails.normal_quantile(tails.outside(level))
     coef: Number = NAN
     se = naive_se = z = low = high = NAN
@@ -282,8 +295,8 @@ def _wald(model: _Model, fit: _Fit, j: int, scale: fmpq, level: float) -> Number
         if (variance := _covariance(fit, [j])) is not None:
             se = variance[0, 0].sqrt() * scale
             z, low, high = coef / se, coef - quantile * se, coef + quantile * se
-    elif j in model.estimable:
-        coef = forced_sign(model.rivals, model.estimable, model.width, j) * INF  # 0 × ∞ is NaN
+    elif j in signs:
+        coef = signs[j] * INF  # 0 × ∞ is NaN
     return {
         "coef": coef,
         "se": se,
@@ -320,8 +333,9 @@ def _profile_limit(model: _Model, fit: _Fit, j: int, side: int, quantile: arb, f
         start = fit.point.beta + towards * min(1, 4 / likelihood.reach(towards))
     else:
         others = [i for i in model.estimable if i != j]
-        left, gram = model.limiting(others)
-        likelihood = model.likelihood_of(left, [j, *independent(gram, others)])
+        left = model.limiting(others)
+        basis = independent(scatter(left.x, left.starts), others)
+        likelihood = Likelihood(left, [j, *basis], model.ties)
         place, start = 0, np.zeros(len(likelihood.columns))
     goal = place, side, fit.point.loglik - quantile**2 / 2
     if firth:
@@ -332,7 +346,7 @@ def _profile_limit(model: _Model, fit: _Fit, j: int, side: int, quantile: arb, f
 def _probe(model: _Model, names: list[str], scales: list[fmpq], probe: list[float]) -> Numbers:
     likelihood = model.likelihood
     if len(model.estimable) < model.width:
-        likelihood = model.likelihood_of(model.strata, range(model.width))
+        likelihood = Likelihood(model.strata, range(model.width), model.ties)
     scale = np.array([arb(each) for each in scales])
     point = likelihood.at(np.array([arb(as_written(value)) for value in probe]) / scale)
     return {
@@ -343,18 +357,20 @@ def _probe(model: _Model, names: list[str], scales: list[fmpq], probe: list[floa
 
 
 def _costs(
-    model: _Model, fit: _Fit, null: Point, columns: list[Column], rows: list[int]
+    study: Study, model: _Model, fit: _Fit, null: Point, columns: list[Column]
 ) -> tuple[float, float]:
-    collinear = max(collinearity(arb_mat(p.information.tolist())) for p in (null, fit.point))
+    points = (p for p in (null, fit.point) if len(p.beta))
+    collinear = max((collinearity(p.information, p.covariance) for p in points), default=1.0)
     # The null information is Σ k (n − k) / n times each stratum's variance, or about k (n − 1) / n.
-    weight = sum(
-        arb(s.repeats * sum(row.cases * row.weight for row in s.rows))
-        * (s.size - (s.cases if model.ties == "exact" else 1))
-        / s.size
-        for s in model.strata
+    stratum, label, counts = (
+        a[model.rows] for a in (study.stratum, study.label, row_counts(study))
     )
+    sizes, cases = (np.bincount(stratum, counts * each)[stratum] for each in (1, label))
+    others = 1 - (cases if model.ties == "exact" else 1) / sizes
+    each = np.ones(study.rows) if study.weights is None else study.weights
+    weight = float((study.subjects * each)[model.rows] @ (label * others))
     losses = []
     for place, j in enumerate(model.estimable):
         spread = null.information[place, place] / weight * model.units[j] ** 2
-        losses.append((columns[j], cancellation(columns[j], rows, spread)))
+        losses.append((columns[j], cancellation(columns[j], model.rows, spread)))
     return costs(collinear, losses)

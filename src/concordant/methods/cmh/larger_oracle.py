@@ -67,7 +67,6 @@ def _moments(
     )
     max_sizes.require(height * width, max_sizes.MAX_COMPARED_SUMS, "sums in one statistic")
     excess, covariance = [fmpq(0)] * (height * width), fmpq_mat(height * width, height * width)
-    work = 0
     for table, repeats in found.tables.items():
         totals = margin(table, 0), margin(table, 1)
         if min(map(len, totals)) < 2:
@@ -76,8 +75,6 @@ def _moments(
         of_row, of_column = map(_functions, kinds, totals, scores)
         row_means, row_spread = _distribution(of_row, totals[0], n)
         column_means, column_spread = _distribution(of_column, totals[1], n)
-        work += len(row_spread) * len(column_spread)
-        max_sizes.require(work, max_sizes.MAX_TABLE_CELLS, "covariances over the distinct tables")
         for i, j, count in table:
             (a, x), (b, y) = of_row[i], of_column[j]
             excess[a * width + b] += repeats * count * x * y

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from flint import arb, fmpq, fmpq_mat
 
-from concordant.exact import layouts, max_sizes, tails
+from concordant.exact import layouts, tails
 from concordant.exact.layouts import TwoByTwo
 from concordant.exact.linear import quadratic_form
 from concordant.exact.precision import NAN, Number, Numbers, Solution, quotient
@@ -49,9 +49,6 @@ def _with_a_label(study: Study, request: Request) -> Numbers:
 
 def null_moments(tables: Counter[tuple[int, ...]], levels: int) -> tuple[list[fmpq], fmpq_mat]:
     """Observed less expected cases at each level, and their covariance given the margins."""
-    max_sizes.require(
-        len(tables) * levels**2, max_sizes.MAX_TABLE_CELLS, "distinct tables × levels²"
-    )
     excess, covariance = [fmpq(0)] * levels, fmpq_mat(levels, levels)
     for table, repeats in tables.items():
         n, cases = sum(table), sum(table[::2])

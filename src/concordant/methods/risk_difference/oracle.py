@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from concordant.exact import layouts, max_sizes, tails
+from concordant.exact import layouts, tails
 from concordant.exact.precision import NAN, Number, Numbers, Solution, root
 from concordant.spec.method import Request
 from concordant.study.model import Study
@@ -29,7 +29,6 @@ class _Table(NamedTuple):
 def solve(study: Study, request: Request) -> Solution:
     found = layouts.group_tables(study).items()
     tables = [_Table(a, a + b, c, c + d, repeats) for (a, b, c, d), repeats in found]
-    max_sizes.require(len(tables), max_sizes.MAX_SCORE_TABLES, "distinct tables")
     total = excess = p = q = fmpq(0)
     for x1, n1, x0, n0, repeats in tables:
         n = n1 + n0
