@@ -305,8 +305,8 @@ def test_only_another_release_may_drop_a_check_and_only_one_of_its_own_making(le
     assert verdict(with_values(plugged, "theirs", "mcnemar", z=None), True) == "fail"
 
 
-@pytest.mark.parametrize(("quantity", "verdict"), [("p_less", "pass"), ("p_value", "incomplete")])
-def test_agreement_within_rs_tolerance_alone_is_never_a_passed_check(quantity, verdict):
+@pytest.mark.parametrize("quantity", ["p_less", "p_value"])
+def test_agreement_within_rs_tolerance_alone_is_incomplete(quantity):
     dataset = with_outcome(measured("sleep"), "oracle", "paired_t", Outcome("over_limit"))
     dataset = replace(dataset, declared=replace(dataset.declared, published=()))
     r = dataset.outcomes["R"]["paired_t"]
@@ -315,7 +315,7 @@ def test_agreement_within_rs_tolerance_alone_is_never_a_passed_check(quantity, v
     dataset = with_outcome(dataset, "R", "paired_t", r)
     judgement = judge(evidence(dataset))
     mine = [c for c in judgement.checks if (c.method, c.quantity) == ("paired_t", quantity)]
-    assert (judgement.verdict, {check.status for check in mine}) == (verdict, {"not_run"})
+    assert (judgement.verdict, {check.status for check in mine}) == ("incomplete", {"not_run"})
     values = {quantity: r.values[quantity] * 1.0001, "statistic": r.values["statistic"]}
     submitted = with_plugin(dataset, "paired_t", Outcome(values=values))
     assert judge(evidence(submitted, implementations=theirs())).verdict == "incomplete"

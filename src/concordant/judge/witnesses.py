@@ -90,7 +90,7 @@ class Witnesses:
         checks = [*comparison.with_oracle(), *comparison.with_r(), *comparison.with_dataset()]
         if all(check.status == "not_run" and check.effect == "shown" for check in checks):
             reason = f"no witness judged this: {checks[0].reason}"
-            # Past the oracle's size R vouches for our main numbers, and those beyond R are listed.
+            # Past the oracle's limits R vouches for our main numbers, and the others are listed.
             # A number that a user submitted must be judged.
             minor = standard.is_own and not self.quantities[reported.quantity].headline
             no_routine = self.r and self.r.skipped.get(reported.quantity) == NO_R_ROUTINE
@@ -196,6 +196,12 @@ class _Comparison:
             return check
         if self.witnesses.oracle is None:
             return replace(check, reason=f"{check.reason}; {NO_ORACLE}")
+        if self.witnesses.rules.unsettled_difference == "incomplete":
+            oracle = self.witnesses.oracle
+            found = "R gives no answer" if math.isnan(answer) else "it differs from R"
+            why = oracle.skipped.get(self.reported.quantity) or oracle.reason or "it gave no value"
+            reason = f"{found}, and the oracle cannot tell who is right ({why})"
+            return replace(check, status="not_run", effect="incomplete", reason=reason)
         if math.isnan(answer) and math.isfinite(self.reported.value):
             return self._not_run(name, f"R gives no answer. {r.reason}".strip(), "shown")
         close = check.digits >= self.min_digits
@@ -206,10 +212,7 @@ class _Comparison:
             return replace(
                 check, status="not_run", effect="shown", reason=reason, within_tolerance=True
             )
-        if self.witnesses.rules.unsettled_difference == "fail":
-            return check
-        reason = "it differs from R, and the oracle gave nothing that tells who is right"
-        return replace(check, status="not_run", effect="incomplete", reason=reason)
+        return check
 
     def _with_r_and_oracle(self, answer: float, truth: float, r: Outcome) -> Check:
         name = self.witnesses.r_name
