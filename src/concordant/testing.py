@@ -182,7 +182,7 @@ class _Case:
         dataset, method, request = self.dataset, self.method, self.request
         oracle = r = None
         if not method.user:
-            oracle = run_oracle(method, self.data, request)
+            oracle = run_oracle(method, self.data, request, self.config.oracle_time_limit)
         else:
             r = self._run_r()
             if method.user.oracle:

@@ -115,6 +115,7 @@ properties:
               quantity: *text
   survey: {type: boolean, description: "Also run statsmodels, SciPy and pingouin."}
   r_time_limit: *seconds
+  oracle_time_limit: *seconds
   criteria:
     type: object
     additionalProperties: false

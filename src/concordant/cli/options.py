@@ -208,6 +208,12 @@ def _validation(command: ArgumentParser) -> None:
         help="the result folder (default: results)",
     )
     add("--include-data", action="store_true", help="copy the subjects' rows into the results")
+    add(
+        "--oracle-time-limit",
+        type=_positive,
+        metavar="SECONDS",
+        help="how long the oracle may take for one method on one study (default: 600)",
+    )
     add("--cores", type=_positive, metavar="N", help="how many cores to use (default: all)")
     add("--profile", metavar="P", help="a Snakemake profile: `slurm`, a name or a folder")
     add("--verbose", action="store_true", help="show Snakemake's own output")

@@ -1,5 +1,6 @@
 """`concordant run` and `concordant check`."""
 
+import sys
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from concordant.workflow.preparation import default_config, prepare
 from concordant.workflow.work import Reading
 
 MAX_DESCRIBED = 20
+MIN_ANNOUNCED_MEGABYTES = 20  # a larger file takes seconds to read
 _SAME_AS_IN_A_CONFIG = (
     "formula",
     "subset",
@@ -100,6 +102,8 @@ def _validate(config: Config, arguments: Namespace, *, keep_work: bool) -> int:
     added = [Implementation(p.stem, path=str(p.absolute())) for p in arguments.implementation]
     added += [Implementation(p.stem, "results", str(p.absolute())) for p in arguments.results]
     config = with_implementations(config, added)
+    if arguments.oracle_time_limit:
+        config = replace(config, oracle_time_limit=arguments.oracle_time_limit)
     if arguments.known_failures:
         known = with_known_failures(config.implementations, arguments.known_failures)
         config = replace(config, implementations=known)
@@ -137,6 +141,8 @@ def _check_input(plan: Plan) -> None:
     for file, job in plan.jobs.items():
         if file == read_output(job.batch) and (tables or own.intersection(job.datasets)):
             if work.load(plan, file) is None:
+                if job.megabytes > MIN_ANNOUNCED_MEGABYTES:
+                    print(f"Reading {job.datasets[0]}, {job.megabytes:,.0f} MB", file=sys.stderr)
                 steps.read(plan, file)
             readings |= work.content(work.load(plan, file), dict[str, Reading])
     for other in plan.config.implementations:

@@ -76,7 +76,7 @@ answer = compute(study, request_for(METHOD, study, options={chosen!r}))
 _COMPARISON = """
 nan, inf = np.nan, np.inf
 terms = {terms!r}
-true = np.array({true})  # from the definition, at 30 digits or more
+true = np.array({true})  # from the definition, at high precision
 tolerance = np.array({tolerances})
 
 given = answer[{quantity!r}]

@@ -86,6 +86,7 @@ def _config(keys: dict[str, Any], base: Path) -> Config:
         report=msgspec.convert(keys.get("report", {}), ReportFields),
         survey=keys.get("survey", False),
         r_time_limit=keys.get("r_time_limit", Config.r_time_limit),
+        oracle_time_limit=keys.get("oracle_time_limit", Config.oracle_time_limit),
     )
     return with_implementations(config, ())
 

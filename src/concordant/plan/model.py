@@ -7,6 +7,7 @@ from typing import Any
 from concordant.methods.catalogue import Catalogue, build_catalogue
 from concordant.methods.method import UserMethod
 from concordant.spec.declarations import Declared, Implementation, ReportFields
+from concordant.spec.outcome import ORACLE_TIME_LIMIT
 from concordant.spec.rules import Criteria
 from concordant.study.source import Source
 
@@ -37,6 +38,7 @@ class Config:
     report: ReportFields = field(default_factory=ReportFields)
     survey: bool = False
     r_time_limit: float = 600  # seconds for one method on one study
+    oracle_time_limit: float = ORACLE_TIME_LIMIT
     selected: tuple[str, ...] = ()  # where the run is limited to some datasets
     passed_over: tuple[str, ...] = ()  # and the others
 

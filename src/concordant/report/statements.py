@@ -157,7 +157,9 @@ def _witness_lines(run: JudgedRun, owner: str) -> Iterator[str]:
         passed, failed = by_oracle["pass"], by_oracle["fail"]
         share = f"all {total:,}" if passed == total > 1 else f"{passed:,} of the {total:,}"
         share += f", and finds {failed:,} wrong" * bool(failed)
-        oracle = "a second computation to 30 digits" if owner == OWN else "the user's own function"
+        oracle = (
+            "a second computation at high precision" if owner == OWN else "the user's own function"
+        )
         said = f"confirms {share}" if passed + failed else "could check none of them"
         yield f"The oracle, {oracle}, {said}."
     if figures := Counter(map(ending, filter(is_figure, checks))):

@@ -59,7 +59,7 @@ def _oracle(config: Config, stack: ExitStack) -> Runner:
 
     def run(method: Method, data: Any, request: Request) -> Outcome:
         if not method.user:
-            return run_oracle(method, data, request)
+            return run_oracle(method, data, request, config.oracle_time_limit)
         if method.name not in started:
             started[method.name] = stack.enter_context(open_user_oracle(method, config))
         return started[method.name](method, data, request)

@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from concordant import progress
 from concordant.errors import InputError
 from concordant.paths import ROOT, SNAKEFILE, WORKFLOW
 from concordant.workflow import steps, work
@@ -18,7 +19,9 @@ _UNCHANGED = "Nothing has changed since the last run, whose results stand."
 # Tells the Snakefile that it runs in the work folder, and that the plan and the lock are there.
 PLANNED = "concordant_planned"
 MIN_PROGRESS_SECONDS = 3  # a shorter run shows no progress
+MIN_SILENT_SECONDS = 5
 MAX_STOPPING_SECONDS = 5
+_LAST_STEPS = {DIFF: "comparing the answers", work.REPORT: "writing the report"}
 
 
 def _is_up_to_date(plan: Plan) -> bool:
@@ -93,24 +96,42 @@ def execute(plan: Plan, lock: int, options: list[str], *, verbose: bool) -> None
 
 
 def _show_progress(plan: Plan, snakemake: subprocess.Popen[bytes]) -> None:
-    """Name each job as its output appears, until Snakemake ends."""
-
-    def inode(file: str) -> int | None:
-        with suppress(FileNotFoundError):
-            return Path(plan.work, file).stat().st_ino
-        return None
-
-    started = time.monotonic()
-    waiting = {file: inode(file) for file, job in plan.jobs.items() if job.runner}
+    """Name each job as it ends and, after a silence, those at work. Return when Snakemake ends."""
+    started = said = time.time()
+    waiting = {file: _inode(plan, file) for file, job in plan.jobs.items() if job.runner}
     while snakemake.poll() is None:
         time.sleep(0.02)
+        lines, elapsed = [], time.time() - started
         for file, earlier in list(waiting.items()):
-            if (current := inode(file)) is None:
+            if (current := _inode(plan, file)) is None:
                 waiting[file] = None  # Snakemake deletes an output before its job starts.
             elif current != earlier:
                 del waiting[file]
-                if (elapsed := time.monotonic() - started) > MIN_PROGRESS_SECONDS:
-                    print(f"{plan.job_name(file)}: done, {elapsed:.0f} s", file=sys.stderr)
+                lines.append(f"{plan.job_name(file)}: done, {elapsed:.0f} s")
+        if not lines and time.time() - said > max(MIN_SILENT_SECONDS, elapsed / 10):
+            files = [*waiting, DIFF, work.REPORT]
+            doing = "; ".join(filter(None, (_doing(plan, file, started) for file in files)))
+            lines.append(f"After {elapsed:.0f} s: {doing or 'waiting for Snakemake'}")
+        if lines and elapsed > MIN_PROGRESS_SECONDS:
+            print(*lines, sep="\n", file=sys.stderr)
+            said = time.time()
+
+
+def _inode(plan: Plan, file: str) -> int | None:
+    with suppress(FileNotFoundError):
+        return Path(plan.work, file).stat().st_ino
+    return None
+
+
+def _doing(plan: Plan, file: str, started: float) -> str:
+    """Say what a job is doing, if it has begun its log in this run and has no output yet."""
+    log = Path(plan.work, work.LOGS, file).with_suffix(".log")
+    with suppress(FileNotFoundError):
+        if log.stat().st_mtime >= started and not _inode(plan, file):
+            if file in _LAST_STEPS:
+                return _LAST_STEPS[file]
+            return f"{plan.job_name(file)} ({progress.last_in(log) or 'at work'})"
+    return ""
 
 
 def _stop_children() -> None:

@@ -40,6 +40,7 @@ class Job:
     methods: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()  # the data files and scripts that it reads
     megabytes: float = 0  # of data
+    time_limit: float = 0  # seconds for one method on one study, if it has such a limit
 
     def share_of(self, requests: dict[str, Request]) -> dict[str, Request]:
         return {method: request for method, request in requests.items() if method in self.methods}
@@ -50,7 +51,7 @@ class Job:
 
     @property
     def minutes(self) -> int:
-        return 15 + math.ceil(self.megabytes + len(self.datasets) / 4)
+        return 15 + math.ceil(self.megabytes + len(self.datasets) / 4 + self.time_limit / 60)
 
 
 @dataclass(frozen=True)
@@ -74,10 +75,12 @@ class Plan:
 
     def job_name(self, file: str) -> str:
         """Return a job's name for people, such as "R, clogit, builtin"."""
-        parts, runner = file.removesuffix(".json").split("/"), self.jobs[file].runner
-        if self.jobs[file].batch == LADDER:
-            return f"{runner}, {LADDER}"
-        return ", ".join([runner, *parts[-2:]] if runner else parts)
+        job, parts = self.jobs[file], file.removesuffix(".json").split("/")
+        if job.batch == LADDER:
+            return f"{job.runner}, {LADDER}"
+        if job.batch.startswith("large"):
+            parts[-1] = " and ".join(job.datasets)
+        return ", ".join([job.runner, *parts[-2:]] if job.runner else parts)
 
 
 def make_plan(
@@ -180,10 +183,12 @@ def _computing_jobs(plan: Plan, read: Job) -> Iterator[tuple[str, Job]]:
         oracles = [each.user.oracle.path for each in methods if each.user and each.user.oracle]
         if group != "user":  # whose Python is run as an implementation
             yield f"python/{file}", job(OWN, methods, ())
-        yield f"r/{file}", job("R", methods, [*read.sources, *scripts], r, afresh)
+        in_r = job("R", methods, [*read.sources, *scripts], r, afresh)
+        yield f"r/{file}", replace(in_r, time_limit=config.r_time_limit)
         with_oracle = [method for method in methods if method.definition.oracle != "none"]
         if with_oracle:
-            yield f"oracle/{file}", job("oracle", with_oracle, oracles, afresh)
+            oracle = job("oracle", with_oracle, oracles, afresh)
+            yield f"oracle/{file}", replace(oracle, time_limit=config.oracle_time_limit)
     if config.implementations or (datasets[0].builtin and _has_whole_corpus(config)):
         built_in = [method for method in catalogue if not method.user]
         yield f"planted/all/{read.batch}.json", job("planted", built_in, ())

@@ -10,7 +10,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from concordant import storage
+from concordant import progress, storage
 from concordant.errors import InputError
 from concordant.exiting import skip_last_collection
 from concordant.interruption import interrupt_on_signals
@@ -54,7 +54,7 @@ def compute(plan: Plan, file: str) -> None:
     readings = work.content(work.load(plan, read_output(job.batch)), dict[str, work.Reading])
     studies = pickle.loads(work.pickle_file(plan, read_output(job.batch)).read_bytes())
     with open_runner(job.runner, plan.config, plan.r_versions) as runner:
-        for dataset in plan.datasets_of(job):
+        for dataset in progress.counted(plan.datasets_of(job), len(job.datasets), "the datasets"):
             for name, request in job.share_of(readings[dataset.name].requests).items():
                 data = studies[dataset.name].data_for(catalogue[name])
                 outcomes[dataset.name] |= runner.answer(dataset, catalogue[name], data, request)
@@ -157,12 +157,14 @@ def _require_same_data(plan: Plan, job: Job) -> None:
 
 def _may_not_recur(outcome: Outcome) -> bool:
     """Return whether this is a crash or a time-out. A limit on size gives the same every time."""
-    timed_out = outcome.state == "over_limit" and "second" in outcome.reason
+    reasons = [*outcome.skipped.values(), outcome.reason * (outcome.state == "over_limit")]
+    timed_out = any("seconds" in reason for reason in reasons)
     return timed_out or outcome.state in ("failed", "lost")
 
 
 def _main(plan_file: str, step: str, *arguments: str) -> int | None:
     interrupt_on_signals()
+    progress.begin()
     plan = storage.read(Path(plan_file), Plan)
     try:
         return globals()[step](plan, *arguments)
