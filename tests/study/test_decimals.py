@@ -29,6 +29,10 @@ def samples():
     yield continuous, random.normal(size=1500)
     yield continuous, continuous.round(3)
     yield continuous.round(4), np.nextafter(continuous.round(4), 9)
+    yield continuous * 10.0 ** random.integers(-260, -7, 1500), continuous.round(2) * 1e-9
+    yield typed(random, 15, (-270, -20)), typed(random, 15, (-24, -23))
+    yield continuous * 1e-10, random.normal(size=1500) * 1e-10
+    yield 1e6 + continuous * 1e-5, 1e6 + random.normal(size=1500) * 1e-5
     edges = np.array([float(f"{m}e{e}") for m in (1, "9.99999999999999") for e in range(-25, 25)])
     yield edges, np.roll(edges, 51)
 

@@ -13,9 +13,12 @@ from numpy.typing import ArrayLike, NDArray
 from concordant.study.model import Floats
 
 _DIGITS = 15
-_POWERS = np.array([float(10**exponent) for exponent in range(23)])  # all that doubles hold exactly
+_HIGH_POWERS = np.array([float(10**exponent) for exponent in range(270)])
+_POWER_ERRORS = np.array([float(10**n - int(power)) for n, power in enumerate(_HIGH_POWERS)])
+_POWERS = _HIGH_POWERS[:23]  # all that doubles hold exactly
 # Between these sizes, one of those powers turns a 15-digit decimal into a whole number.
 _MIN_SIZE, _MAX_SIZE = 1e-8, 1e15
+_MIN_TINY_SIZE = 1e-250  # above it, a high power and its error do
 _SINGLE_DIGITS = 6  # any decimal this short survives single precision
 _BLOCK = 8192  # keeps the temporaries in the cache
 _EXACT = Context(prec=1500, traps=[])  # enough for the difference of any two doubles
@@ -49,8 +52,8 @@ def residual(x: ArrayLike) -> Floats | None:
             block = flat[start : start + _BLOCK]
             if np.abs(block).max() < _MAX_SIZE and (block == np.rint(block)).all():
                 continue
-            result[start : start + _BLOCK] = _residual(block)
-            for index in np.flatnonzero(_out_of_range(block)):
+            result[start : start + _BLOCK], unsure = _residual(block)
+            for index in np.flatnonzero(unsure):
                 number = block[index].item()
                 result[start + index] = _EXACT.subtract(_meant(number), Decimal(number))
     return result.reshape(values.shape) if result.any() else None
@@ -89,17 +92,19 @@ def _difference(a: Floats, b: Floats) -> Floats:
     rounded = a - b
     b_part = a - rounded
     lost = (a - (rounded + b_part)) + (b_part - b)  # Knuth's two-sum
+    both, unsure = _residual(np.concatenate((a, b)))
+    residuals = both.reshape(2, -1)
     result = np.where(
-        np.isfinite(rounded), rounded + (lost + (_residual(a) - _residual(b))), rounded
+        np.isfinite(rounded), rounded + (lost + (residuals[0] - residuals[1])), rounded
     )
     # Where the members nearly cancel, the rounding of their residuals would show.
-    close = np.flatnonzero(np.abs(rounded) < 1e-3 * sizes)
-    slow = _out_of_range(a) | _out_of_range(b)
+    close = ((np.abs(rounded) < 1e-3 * sizes) & residuals.any(axis=0)).nonzero()[0]
+    slow = unsure[: len(a)] | unsure[len(a) :]
     if len(close):
         whole, exact = _whole_difference(a[close], b[close], _scale(sizes[close]))
         result[close[exact]] = whole[exact]
         slow[close[~exact & (np.abs(rounded[close]) < 1e-9 * sizes[close])]] = True
-    for index in np.flatnonzero(slow & (a != b)):
+    for index in (slow & (a != b)).nonzero()[0]:
         result[index] = one_difference(a[index], b[index])
     return result
 
@@ -110,27 +115,47 @@ def _whole_difference(a: Floats, b: Floats, scale: Floats) -> tuple[Floats, NDAr
     return (whole_a - whole_b) / scale, (whole_a / scale == a) & (whole_b / scale == b)
 
 
-def _scale(sizes: Floats) -> Floats:
-    """Find the power of ten that puts 15 digits before the point."""
+def _places(sizes: Floats, powers: Floats) -> NDArray[np.int32]:
+    """Find the exponent of the power of ten that puts 15 digits before the point."""
     # The binary exponent gives the decimal one, or one less.
     exponent = ((np.frexp(sizes)[1] - 1) * 78913) >> 18  # 78913 / 2^18 is log10(2)
     places = _DIGITS - 1 - exponent
-    places -= sizes * _POWERS.take(places, mode="clip") >= _MAX_SIZE
-    return _POWERS.take(places, mode="clip")
+    places -= sizes * powers.take(places, mode="clip") >= _MAX_SIZE
+    return places
 
 
-def _residual(values: Floats) -> Floats:
-    """Compute `residual`, which is right only for values that are not out of range."""
-    scale = _scale(np.abs(values))
-    product = values * scale
-    whole = np.rint(product)
-    decimal = np.flatnonzero(whole / scale == values)
-    scale, product = scale[decimal], product[decimal]
-    (high, low), (scale_high, scale_low) = _halves(values[decimal]), _halves(scale)
-    lost = (high * scale_high - product) + high * scale_low + low * scale_high + low * scale_low
+def _scale(sizes: Floats) -> Floats:
+    return _POWERS.take(_places(sizes, _POWERS), mode="clip")
+
+
+def _residual(values: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+    """Compute `residual`, and mark the values for whose size it may be wrong."""
+    sizes = np.abs(values)
+    scale = _scale(sizes)
+    decimal = (np.rint(values * scale) / scale == values).nonzero()[0]
     result = np.zeros(len(values))
-    result[decimal] = ((whole[decimal] - product) - lost) / scale
-    return np.where(np.isfinite(result), result, 0.0)
+    result[decimal] = _to_whole(values[decimal], scale[decimal]) / scale[decimal]
+    unsure = ((sizes < _MIN_SIZE) & (sizes > 0)) | ((sizes >= _MAX_SIZE) & (sizes < np.inf))
+    if unsure.any():
+        tiny = ((sizes < _MIN_SIZE) & (sizes > _MIN_TINY_SIZE)).nonzero()[0]
+        unsure[tiny] = _may_be_decimal(values[tiny])
+    return np.where(np.isfinite(result), result, 0.0), unsure
+
+
+def _may_be_decimal(tiny: Floats) -> NDArray[np.bool_]:
+    """Rule out most of the tiny values that stand for themselves, as computed ones do."""
+    places = _places(np.abs(tiny), _HIGH_POWERS)
+    scale = _HIGH_POWERS[places]
+    gap = (_to_whole(tiny, scale) - tiny * _POWER_ERRORS[places]) / scale
+    return tiny + 0.99 * gap == tiny  # a little generous, since `gap` is rounded
+
+
+def _to_whole(values: Floats, scale: Floats) -> Floats:
+    """Return how far the exact product of each value and its scale is from a whole number."""
+    product = values * scale
+    (high, low), (scale_high, scale_low) = _halves(values), _halves(scale)
+    lost = (high * scale_high - product) + high * scale_low + low * scale_high + low * scale_low
+    return (np.rint(product) - product) - lost
 
 
 def _halves(values: Floats) -> tuple[Floats, Floats]:
@@ -138,11 +163,6 @@ def _halves(values: Floats) -> tuple[Floats, Floats]:
     spread = values * (2.0**27 + 1)
     high = spread - (spread - values)
     return high, values - high
-
-
-def _out_of_range(values: Floats) -> NDArray[np.bool_]:
-    sizes = np.abs(values)
-    return ((sizes < _MIN_SIZE) & (sizes > 0)) | ((sizes >= _MAX_SIZE) & (sizes < np.inf))
 
 
 def _meant(number: float) -> Decimal:
