@@ -155,7 +155,7 @@ class Study:
     computed_response: tuple[dict[str, Floats], dict[str, dict[str, Recipe]]] | None = None
     case_value: str = "1"
     left_out: dict[str, int] = field(default_factory=dict)  # reason -> rows
-    stratum_ids: tuple[NDArray[Any], ...] = ()  # per strata column, each code's id, for messages
+    stratum_ids: tuple[NDArray[Any] | range, ...] = ()  # per strata column, each code's id
     offset: Recipe | None = None  # the sum of the formula's offsets
     cluster: Integers | None = None  # codes from 0, all of which occur
     missing: tuple[str, ...] | None = None  # this and the next are kept to read new rows alike

@@ -9,10 +9,15 @@ from concordant.study.model import Integers
 from concordant.study.table import Numbers
 from concordant.study.values import Ids
 
+_BLOCK = 1 << 15  # keeps the temporaries in the cache
 
-def number_strata(columns: list[Ids]) -> tuple[Integers, tuple[NDArray[Any], ...]]:
+
+def number_strata(columns: list[Ids]) -> tuple[Integers, tuple[NDArray[Any] | range, ...]]:
     """Number each row's stratum, and give for each column the id behind each number."""
     codes, distinct = number(columns[0].keys)
+    is_one_number = len(columns) == 1 and columns[0].names is None and distinct.dtype.kind == "i"
+    if is_one_number and int(distinct[-1]) - int(distinct[0]) == len(distinct) - 1:
+        return codes, (range(int(distinct[0]), int(distinct[-1]) + 1),)  # which takes no memory
     keys = [distinct]
     for column in columns[1:]:
         inner, inner_keys = number(column.keys)
@@ -28,17 +33,28 @@ def number_strata(columns: list[Ids]) -> tuple[Integers, tuple[NDArray[Any], ...
 def number(keys: Numbers) -> tuple[Integers, Numbers]:
     """Number the keys 0, 1, ... in their order, and list the distinct ones. Avoids sorting."""
     if keys.dtype.kind == "i":
-        lowest, highest = int(keys.min()), int(keys.max())
+        keys = keys.astype(np.int64, copy=False)
+        counts_up = _counts_up(keys)
+        lowest, highest = map(int, (keys[0], keys[-1]) if counts_up else (keys.min(), keys.max()))
         if highest - lowest < 4 * len(keys):
-            offsets = keys.astype(np.int64, copy=False)
-            offsets = offsets - lowest if lowest else offsets
-            occurs = np.zeros(highest - lowest + 1, dtype=bool)
-            occurs[offsets] = True
-            if occurs.all():
-                return offsets, np.arange(lowest, highest + 1, dtype=np.int64)
-            return (occurs.cumsum() - 1)[offsets], occurs.nonzero()[0] + lowest
+            offsets = keys - lowest if lowest else keys
+            if not counts_up:
+                occurs = np.zeros(highest - lowest + 1, dtype=bool)
+                occurs[offsets] = True
+                if not occurs.all():
+                    return (occurs.cumsum() - 1)[offsets], occurs.nonzero()[0] + lowest
+            return offsets, np.arange(lowest, highest + 1, dtype=np.int64)
     if (keys[1:] >= keys[:-1]).all():
         starts = np.concatenate(([True], keys[1:] != keys[:-1]))
         return starts.cumsum() - 1, keys[starts]
     distinct, codes = np.unique(keys, return_inverse=True)
     return codes, distinct
+
+
+def _counts_up(keys: Integers) -> bool:
+    """Tell whether each key is the one before it or one more, as the ids of most files are."""
+    for start in range(0, len(keys) - 1, _BLOCK):
+        part = keys[start : start + _BLOCK + 1]
+        if (part[1:] - part[:-1]).view(np.uint64).max() > 1:  # unsigned, a step down is huge
+            return False
+    return bool(keys[0] <= keys[-1])

@@ -59,6 +59,13 @@ def length(column: RawColumn) -> int:
     return len(column.cells if isinstance(column, Text) else column)
 
 
+def ones_of(values: Numbers) -> Mask | None:
+    """Say where the values are 1, or give None unless all are 0 or 1."""
+    nonzero = np.count_nonzero(values != 0)
+    ones = values == 1
+    return ones if np.count_nonzero(ones) == nonzero else None
+
+
 def as_text(values: Iterable[object]) -> Text:
     """Write each value, and keep None as missing."""
     import pyarrow as pa

@@ -45,6 +45,15 @@ def missing_words(table: RawTable) -> tuple[str, ...]:
     return _spelt_out(("", *usual, *(table.missing or ())))
 
 
+def distinct_present(table: RawTable, column: Text) -> Names:
+    """Number the cells of `present`. A column with few spellings has only those tidied."""
+    if column.codes is not None:
+        return encode(present(table, column))
+    raw = encode(column.cells)
+    tidy = encode(present(table, Text(pa.chunked_array([raw.distinct]))))
+    return Names(np.append(tidy.codes, -1)[raw.codes], tidy.distinct)
+
+
 def names(table: RawTable, name: str, column: Text) -> Names:
     """Read the cells as ids or levels. Spellings that differ only in form are one name."""
     found = encode(_named_cells(table, name, column))
@@ -163,15 +172,26 @@ def encode(cells: pa.ChunkedArray) -> Names:
 
 def numbers(table: RawTable, column: Text) -> Floats | None:
     """Read the cells as numbers, with TRUE as 1 and missing as NaN. None if any is a word."""
+    # Most columns hold only numbers, and then none of the usual codes has to be looked for.
+    plain = not table.missing and table.decimal == "." and column.codes is None
+    if plain and (values := _parsed(column.cells)) is not None:
+        return values
     cells = _with_points(table, present(table, column))
+    if (values := _parsed(cells)) is not None:
+        return values
+    lower = pc.utf8_lower(cells)
+    if not among(lower.drop_null(), _TRUTH).all():
+        return None
+    return pc.equal(lower, "true").cast(pa.float64()).to_numpy()
+
+
+def _parsed(cells: pa.ChunkedArray) -> Floats | None:
+    """Read the cells as numbers, or give None if one that is not null is no number."""
     try:
-        cells[:20].cast(pa.float64())  # Arrow is slow to fail on a long column of words
+        cells[:200].cast(pa.float64())  # Arrow is slow to fail on a long column of words
         values = cells.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
-        lower = pc.utf8_lower(cells)
-        if not among(lower.drop_null(), _TRUTH).all():
-            return None
-        return pc.equal(lower, "true").cast(pa.float64()).to_numpy()
+        return None
     # Arrow reads "nan" in any letter case, which is missing only if the user's list says so.
     return values if np.isnan(values).sum() == cells.null_count else None
 

@@ -17,7 +17,7 @@ from concordant.errors import InputError
 from concordant.study import size_limits
 from concordant.study.column_roles import Role
 from concordant.study.model import Factor, Floats, Integers
-from concordant.study.table import Mask, Numbers, RawTable, Text
+from concordant.study.table import Mask, Numbers, RawTable, Text, ones_of
 from concordant.study.wording import listing, normalised, quoted, written
 
 CODINGS = (("1", "0"), ("true", "false"), ("yes", "no"), ("case", "control"))
@@ -61,9 +61,9 @@ def read_label(table: RawTable, name: str, case: str | None) -> tuple[Mask, Mask
     if case is None:
         if column.dtype.kind == "b":
             return column, absent, "TRUE"
-        label = column == 1
-        known = label | (column == 0)
-        if (known if absent is None else known | absent).all():
+        if (
+            label := ones_of(column if absent is None else np.where(absent, 0, column))
+        ) is not None:
             return label, absent, "1"
     values, codes = np.unique(column, return_inverse=True)
     if absent is not None:
@@ -192,7 +192,7 @@ def _require_words(table: RawTable, name: str, column: Text) -> None:
     """Refuse a column that is probably numeric, and so must not silently become a factor."""
     from concordant.study import text
 
-    spellings = text.encode(text.present(table, column)).distinct[:1000].to_pylist()
+    spellings = text.distinct_present(table, column).distinct[:1000].to_pylist()
     advice = f"; for categories write factor({name})"
     lower = {spelling.lower() for spelling in spellings}
     if any(map(_LOOKS_NUMERIC.fullmatch, spellings)) or {"true", "false"} < lower:
@@ -207,7 +207,7 @@ def _require_words(table: RawTable, name: str, column: Text) -> None:
 def _stray_word(table: RawTable, name: str, column: Text, advice: str) -> InputError:
     from concordant.study import text
 
-    found = text.encode(text.present(table, column))
+    found = text.distinct_present(table, column)
     numeric, wanted = text.is_number(table, column), "a number"
     truth = np.isin(found.codes, _positions(found.distinct[:100].to_pylist(), "true", "false"))
     if truth.sum() > numeric.sum():
@@ -249,7 +249,7 @@ def _text_label(
 ) -> tuple[Mask, Mask | None, str]:
     from concordant.study import text
 
-    found = text.encode(text.present(table, column))
+    found = text.distinct_present(table, column)
     spellings = found.distinct[:_MAX_SPELLINGS].to_pylist()
     try:
         return _label(table, name, found.codes, spellings, case)
@@ -291,8 +291,8 @@ def _label(
                 f"the label '{name}' holds {listing(sorted(spellings))}, not 0/1, TRUE/FALSE, "
                 "yes/no or case/control; say which value is a case with --case"
             )
-    chosen = [position for position, meaning in enumerate(meanings) if meaning == wanted]
-    return np.isin(codes, chosen), _any(codes < 0), spellings[chosen[0]] if chosen else wanted
+    is_case = np.array([*(meaning == wanted for meaning in meanings), False])  # -1 is the last
+    return is_case[codes], _any(codes < 0), spellings[is_case.argmax()] if is_case.any() else wanted
 
 
 def _meaning(spelling: str) -> str:

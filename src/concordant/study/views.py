@@ -13,6 +13,7 @@ from concordant.study.model import Floats, Integers, Study, Variable
 from concordant.study.pairing import present_levels, with_measured_predictor
 from concordant.study.recipe import is_discrete
 from concordant.study.scales import Scale
+from concordant.study.table import Mask, ones_of
 from concordant.study.wording import listing, stratum_name, written
 
 Rows = Integers | slice
@@ -75,8 +76,7 @@ def paired_table(study: Study) -> Integers:
     """
     predictor = _binary_predictor(study)
     one, other, repeats = _pair_rows(study)
-    # Copies, because logic on strided booleans is several times slower.
-    splitter, response = ((v[one].copy(), v[other].copy()) for v in (study.label, predictor))
+    splitter, response = (_members(marks, one, other) for marks in (study.label, predictor))
     if (same_label := splitter[0] == splitter[1]).any():
         splitter, response = response, splitter
         if (same_predictor := splitter[0] == splitter[1]).any():
@@ -86,12 +86,23 @@ def paired_table(study: Study) -> Integers:
                 f"neither '{study.formula.label}' nor '{_sole_predictor(study).name}' tells apart "
                 f"the members of every pair; see {pair}"
             )
+
+    def total(pairs: Mask) -> int:
+        return int(np.count_nonzero(pairs) if repeats is None else repeats[pairs].sum())
+
     left, right = response
-    discordant = left ^ right
-    first_only = discordant & (left == splitter[0])
-    cells = (left & right, first_only, discordant ^ first_only, ~(left | right))
-    totals = [np.count_nonzero(cell) if repeats is None else repeats[cell].sum() for cell in cells]
-    return np.array(totals, dtype=np.int64).reshape(2, 2)
+    both, neither = total(left & right), total(~(left | right))
+    first_only = total((left ^ right) & (left == splitter[0]))
+    return np.array([[both, first_only], [total(left ^ right) - first_only, neither]], np.int64)
+
+
+def _members(marks: Mask, one: Rows, other: Rows) -> tuple[Mask, Mask]:
+    """Return the marks of the two members of each pair, as `_pair_rows` found them."""
+    if not isinstance(one, slice):
+        return marks[one], marks[other]
+    # Neighbours are the two bytes of one number, which splits faster than a stride is copied.
+    both = np.ascontiguousarray(marks).view("<u2")
+    return both & 0xFF != 0, both > 0xFF
 
 
 def predictor_scale(study: Study, *, measured: bool = False) -> Scale:
@@ -100,7 +111,7 @@ def predictor_scale(study: Study, *, measured: bool = False) -> Scale:
     if study.is_factor(variable):
         return Scale.of(variable.name, present_levels(study, variable))
     values = design_matrix(study).columns[0]
-    if (ones := _ones(values)) is not None:
+    if (ones := ones_of(values)) is not None:
         return Scale(variable.name, ones.astype(np.int64), np.array([0.0, 1.0]))
     # The first rows settle a continuous predictor without sorting the whole column.
     for part in (values[:1000], values):
@@ -161,12 +172,6 @@ def _sole_predictor(study: Study) -> Variable:
     return found[0]
 
 
-def _ones(values: Floats) -> NDArray[np.bool_] | None:
-    """Say where the values are 1, or give None unless all are 0 or 1."""
-    ones = values == 1
-    return ones if np.count_nonzero(ones) + np.count_nonzero(values == 0) == len(ones) else None
-
-
 def _binary_predictor(study: Study) -> NDArray[np.bool_]:
     variable = _sole_predictor(study)
     if study.is_factor(variable):
@@ -176,7 +181,7 @@ def _binary_predictor(study: Study) -> NDArray[np.bool_]:
         found = f"has the levels {listing(factor.levels)}"
     else:
         values = design_matrix(study).columns[0]
-        if (ones := _ones(values)) is not None:
+        if (ones := ones_of(values)) is not None:
             return ones
         found = f"holds {written(values[((values != 0) & (values != 1)).argmax()])}"
         if len(np.unique(values[:1000])) == 2:

@@ -37,6 +37,8 @@ _ALIGNED = ""  # as a separator: any run of spaces and tabs
 _SPACES = (_ALIGNED, " ")  # two single spaces have an empty cell between them
 _SEPARATORS = ("\t", ";", "|", ",", *_SPACES)  # the first wins a tie
 _BLOCK = 1 << 22  # bytes; the header must lie within the first
+_LINES = 2_000  # in which to find the first rows, whose cells may hold line breaks
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _NO_ROWS = "it has no rows below its header"
 _POINT, _COMMA = (rf"^\s*[-+]?[0-9]*[{mark}][0-9]+([eE][-+]?[0-9]+)?\s*$" for mark in ".,")
 _PERHAPS_THOUSANDS = r"^\s*[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}\s*$"
@@ -107,7 +109,10 @@ def find_split(source: Source, wanted: Wanted) -> Split:
         )
     if "\0" in opening[:100]:
         raise UnicodeError
-    lines = io.StringIO(opening.removeprefix("\ufeff"), newline="").readlines()
+    found = islice(
+        _LINE.finditer(opening.removeprefix("\ufeff")), (source.header_row or 0) + _LINES
+    )
+    lines = [line[0] for line in found]
     given = source.separator
     separators = _SEPARATORS if given is None else _SPACES if given == " " else (given,)
     splits, refusals = [], []
