@@ -100,7 +100,7 @@ def test_a_lost_job_makes_the_run_incomplete(trial, module, argument, status):
     command.parent().kill()
     command.kill()
     assert (process.wait(), trial.verdict()) == (status, "incomplete")
-    assert trial.jobs()["slow, all, small-0"]["computed"] == ""
+    assert trial.jobs()["slow, all, trial"]["computed"] == ""
 
 
 def test_a_lost_job_in_an_importing_workflow_is_published_too(trial):

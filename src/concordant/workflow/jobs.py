@@ -78,8 +78,8 @@ class Plan:
         job, parts = self.jobs[file], file.removesuffix(".json").split("/")
         if job.batch == LADDER:
             return f"{job.runner}, {LADDER}"
-        if job.batch.startswith("large"):
-            parts[-1] = " and ".join(job.datasets)
+        if len(job.datasets) == 1 and job.batch != "builtin":
+            parts[-1] = job.datasets[0]
         return ", ".join([job.runner, *parts[-2:]] if job.runner else parts)
 
 
