@@ -312,8 +312,8 @@ def test_a_figure_that_the_oracle_also_misses_is_not_called_our_wrong_value():
 def test_without_the_oracle_a_tolerance_is_not_taken_for_granted():
     silent = Outcome("over_limit", reason="too large")
     run = run_of(with_outcome(study(SETS), "oracle", "exact_odds_ratio", silent))
-    assert "agrees only roughly on 6" in banner(run)
-    assert "only roughly" in texts(table_under(section(run), "The study"))[-2]
+    assert "differs on 6" in banner(run)
+    assert "no: unsettled" in texts(table_under(section(run), "The study"))[-2]
 
 
 def test_a_survey_leads_with_the_libraries():
@@ -322,3 +322,11 @@ def test_a_survey_leads_with_the_libraries():
         ["Method", "theirs", "concordant"],
         ["mcnemar", "0 of 1", "1 of 1"],
     ]
+
+
+def test_a_failing_study_is_not_lost_among_many():
+    copies = [replace(study("infertility"), name=f"copy{n}") for n in range(10)]
+    copies[-1] = with_values(copies[-1], "concordant", "clogit", aic=1.0)
+    run = run_of(*copies)
+    assert texts(table_under(section(run), "The studies"))[1][0].startswith("copy9: ")
+    assert section(run, "results")[0].text == "Study: copy9"

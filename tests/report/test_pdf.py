@@ -6,6 +6,8 @@ import pytest
 from report import runs
 
 from concordant.audit.publish import publish
+from concordant.report import pdf
+from concordant.report.model import Bullets, Column, Document, Section, Signatures, Span, Table
 from concordant.spec.declarations import Declared, Deviation, ReportFields
 from concordant.spec.outcome import Outcome
 from concordant.spec.rules import Criteria
@@ -118,3 +120,12 @@ def test_a_crowded_run_keeps_one_cover_page_and_repeats_table_headers(pages_for)
     assert text[1].startswith("Contents")
     assert sum("Formula, and rows left out" in page for page in text) > 1
     assert len(text) < 40
+
+
+def test_a_title_above_a_row_with_a_remark_can_fall_anywhere_on_a_page():
+    group = [[Span("title", "title")], ["row"], [Span("remark", "remark")]]
+    table = Table([Column("a")], group * 2)
+    tables = [block for lines in range(1, 30) for block in (Bullets(["line"] * lines), table)]
+    sections = [Section("a", "First", [Signatures()]), Section("b", "Second", tables)]
+    document = Document("Title", "", "", runs.PROVENANCE.started, "pass", "0" * 64, sections)
+    assert " ".join(runs.pages_of(pdf.render(document))).count("title row remark") == 58

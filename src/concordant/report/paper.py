@@ -17,7 +17,6 @@ _ANSWERS: dict[str, tuple[str, Tone]] = {  # gravest first
     "failure": ("NO", "bad"),
     "both wrong": ("yes: both wrong", "bad"),
     "unexplained": ("no: unsettled", "warn"),
-    "close": ("only roughly", "warn"),
     "unsettled": ("not compared", "warn"),
     "accepted": ("no: accepted", "warn"),
     "reference fault": ("no: R at fault", "note"),
@@ -132,8 +131,6 @@ def _answer(check: Check) -> str | None:
     kind = kind_of(check)
     if kind == "failure" and is_against_r(check) and check.digits >= check.required_digits:
         return "both wrong"
-    if check.status == "not_run" and check.within_tolerance:
-        return "close"
     if kind == "unsettled" and not math.isnan(check.digits):
         return "unexplained"
     return "pass" if check.status == "pass" else kind

@@ -47,7 +47,10 @@ class JudgedRun:
 
     @cached_property
     def studies(self) -> list[DatasetEvidence]:
-        return [d for d in self.evidence.datasets if d.declared.kind == "user"]
+        """Those that stand in the way of a pass come first, since lists of them are cut short."""
+        troubled = {c.dataset for c in self.checks if c.effect in ("fail", "incomplete")}
+        own = (d for d in self.evidence.datasets if d.declared.kind == "user")
+        return sorted(own, key=lambda study: study.name not in troubled)
 
     @cached_property
     def featured(self) -> list[DatasetEvidence]:

@@ -33,7 +33,6 @@ _WITH_R = {
     "pass": "agrees",
     "tolerance": "is within its documented tolerance",
     "r_wrong": "is wrong or gives no answer",
-    "close": "agrees only roughly",
     "both_wrong": "shares an error",
     "fail": "differs",
 }
@@ -172,8 +171,6 @@ def _witness_lines(run: JudgedRun, owner: str) -> Iterator[str]:
 def _with_r(check: Check) -> str:
     if check.status == "fail" and check.digits >= check.required_digits:
         return "both_wrong"
-    if check.status == "not_run" and check.within_tolerance:
-        return "close"
     return ending(check) if check.status in ("pass", "reference_fault") else "fail"
 
 

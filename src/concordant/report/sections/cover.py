@@ -31,6 +31,7 @@ from concordant.report.run import JudgedRun, grouped
 from concordant.report.sections.studies import (
     MAX_CALLS_IN_SUMMARY,
     MAX_LINES_IN_SUMMARY,
+    MAX_STUDIES,
     calls_in_r,
 )
 from concordant.report.standing import (
@@ -167,11 +168,9 @@ def _studies(run: JudgedRun) -> list[Block]:
 
 
 def _several_studies(run: JudgedRun) -> list[Block]:
-    """Those that did not pass come first, since the list may be cut short."""
     by_study = grouped(run.checks, lambda check: check.dataset)
-    marks = {study.name: result(by_study.get(study.name, [])) for study in run.studies}
-    studies = sorted(run.studies, key=lambda study: marks[study.name].tone == "good")
-    shown = studies[: 2 * MAX_ITEMS]
+    studies, shown = run.studies, run.studies[:MAX_STUDIES]
+    marks = {study.name: result(by_study.get(study.name, [])) for study in shown}
     if not shown:
         return []
     columns = [Column("Study", 1.6), Column("As it was read", 6), Column("Result", 1, "center")]
