@@ -27,12 +27,7 @@ _OUTCOMES: list[list[Cell]] = [
     ],
     ["R reads other rows, strata, terms or cells, whatever the oracle says", "fail", "fail"],
     ["R cannot read a study's file, so checks a copy of its cells", "not run", "shown"],
-    [
-        "Past the oracle's limits, R agrees only to its routine's tolerance",
-        "not run",
-        "incomplete, unless it is a minor number of concordant's",
-    ],
-    ["Past them, no R routine gives a quantity that is not a main one", "not run", "shown"],
+    ["Past the oracle's limits, no R routine gives a minor quantity", "not run", "shown"],
     [
         "The pinned R is wrong on a built-in dataset that does not declare it",
         "reference fault",
@@ -40,7 +35,11 @@ _OUTCOMES: list[list[Cell]] = [
     ],
     ["R is needed and missing, or the script that calls it fails", "not run", "incomplete"],
     ["A witness is past its stated limit, and another one judged", "not run", "shown"],
-    ["Differs from R, and the oracle is past its limits", "not run", "incomplete"],
+    [
+        "Differs from R, even within its tolerance, and the oracle is silent",
+        "not run",
+        "incomplete",
+    ],
     ["A user's own method differs from R, and has no oracle", "fail", "fail"],
     ["Neither it nor R gives any finite number on a dataset", "pass", "incomplete"],
     ["concordant itself crashed, or a job was lost", "not run", "incomplete"],
@@ -82,7 +81,7 @@ def criteria(run: JudgedRun) -> list[Block]:
         Heading("How digits are counted", minor=True),
         Bullets(rule_in_words(run.evidence.rules)),
         Heading("From checks to the verdict", minor=True),
-        Table([Column("Situation", 5), Column("Check", 1.1), Column("Verdict", 1.8)], _OUTCOMES),
+        Table([Column("Situation", 5), Column("Check", 1.1), Column("Verdict")], _OUTCOMES),
         Paragraph("Fail outranks incomplete. A run with no checks is never a pass.", "small"),
     ]
 
