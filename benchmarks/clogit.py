@@ -1,15 +1,17 @@
-"""Time `stats.clogit` beside R and statsmodels, and check that the answers agree.
+"""Time `stats.clogit` beside its peers in R and Python, and check that the answers agree.
 
-    python benchmarks/clogit.py [--only speed|scaling|options]
+    python benchmarks/clogit.py [--only speed|scaling|options] [--rscript FILE] [--python FILE]
 
-It needs Rscript with survival and Epi, and statsmodels. Every program gets a data frame that is
-already in memory, one thread and its default settings; a time is the least CPU time per fit.
+It needs Rscript with survival. The other peers are timed if the given Rscript or Python has them:
+Epi, fixest, gnm and glmnet; statsmodels, pyfixest and xlogit. Every program gets its data in
+memory, one thread and its default settings; a time is the least CPU time per fit.
 The exit status is 1 if a goal is missed or an answer differs.
 """
 
 import os
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # before NumPy loads
+os.environ["NUMBA_NUM_THREADS"] = os.environ["RAYON_NUM_THREADS"] = "1"
 
 import argparse
 import json
@@ -23,24 +25,44 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from concordant import stats
-from concordant.stats.warnings import ReadingWarning
+from concordant.stats.warnings import ReadingWarning, SeparationWarning
 
 HERE = Path(__file__).parent
+PROGRAMS = {"R": "Rscript", "Python": sys.executable}
+BUDGET_SECONDS = 1.5  # a program repeats its fit until this is spent
+
+
+class Peer(NamedTuple):
+    title: str
+    language: str
+    takes_formula: bool  # otherwise it is handed a ready matrix, which is not timed
+    several_cases: bool  # it gives the exact fit then too
+    # The largest difference in a coefficient or its standard error, in standard errors. It allows
+    # for the peer's default stopping rule.
+    tolerance: float = 1e-5
+    seconds: float = 8  # for one fit
+
+
 PEERS = {
-    "survival::clogit": ["Rscript", HERE / "peers" / "clogit.R", "survival"],
-    "Epi::clogistic": ["Rscript", HERE / "peers" / "clogit.R", "Epi"],
-    "statsmodels": [sys.executable, "-P", HERE / "peers" / "clogit.py"],
+    "exact": Peer("`survival::clogit`", "R", True, True),
+    "breslow": Peer("the same, Breslow", "R", True, False),
+    "efron": Peer("the same, Efron", "R", True, False),
+    "Epi": Peer("`Epi::clogistic`", "R", True, True, 1e-3),
+    "fixest": Peer("`fixest::fepois`", "R", True, False, 1e-3),
+    "gnm": Peer("`gnm`, no errors", "R", True, False, 1e-3),
+    "pyfixest": Peer("pyfixest", "Python", True, False, 1e-3),
+    "coxph.fit": Peer("`survival::coxph.fit`", "R", False, False, seconds=60),
+    "glmnet": Peer("`glmnet`, no errors", "R", False, False, 0.05),
+    "statsmodels": Peer("statsmodels", "Python", False, True, 0.05),
+    "xlogit": Peer("xlogit", "Python", False, False, 0.05),
 }
-PEER_SECONDS = 10  # for one fit
-BUDGET_SECONDS = 2  # a program repeats its fit until this is spent
-# The largest difference in a coefficient or its standard error, in standard errors. It allows
-# for each peer's default stopping rule.
-TOLERANCE = {"survival::clogit": 1e-5, "Epi::clogistic": 1e-3, "statsmodels": 0.05}
 
 
 def simulate(sizes: np.ndarray, cases: np.ndarray, covariates: int) -> pd.DataFrame:
@@ -48,7 +70,8 @@ def simulate(sizes: np.ndarray, cases: np.ndarray, covariates: int) -> pd.DataFr
     random = np.random.default_rng(1)
     stratum = np.repeat(np.arange(len(sizes)), sizes)
     x = random.standard_normal((covariates, len(stratum)))
-    risk = np.linspace(0.5, -0.5, covariates) @ x + random.logistic(size=len(stratum))
+    effects = np.linspace(0.5, -0.5, covariates) * min(1, (10 / covariates) ** 0.5)
+    risk = effects @ x + random.logistic(size=len(stratum))
     rank = np.empty_like(stratum)
     starts = np.cumsum(sizes) - sizes
     rank[np.lexsort((-risk, stratum))] = np.arange(len(stratum)) - starts[stratum]
@@ -58,6 +81,14 @@ def simulate(sizes: np.ndarray, cases: np.ndarray, covariates: int) -> pd.DataFr
 
 def regular(strata: int, size: int, cases: int, covariates: int) -> pd.DataFrame:
     return simulate(np.full(strata, size), np.full(strata, cases), covariates)
+
+
+def with_factor(strata: int, size: int, levels: int, *, rare: bool = False) -> pd.DataFrame:
+    """With `rare`, level k has 1/k of the first one's rows, so that many separate the cases."""
+    frame, shares = regular(strata, size, 1, 1), 1 / np.arange(1, levels + 1) ** float(rare)
+    codes = np.random.default_rng(4).choice(levels, len(frame), p=shares / shares.sum())
+    frame["f"] = pd.Categorical.from_codes(codes, [f"L{level:04}" for level in range(levels)])
+    return frame
 
 
 def ragged() -> pd.DataFrame:
@@ -76,13 +107,24 @@ def lecture() -> pd.DataFrame:
     return pd.DataFrame({"case": np.ravel(outcomes), "x1": treated, "set": pair})
 
 
-DESIGNS = (
-    ("100,000 pairs", partial(regular, 100_000, 2, 1, 5), 25),
-    ("20,000 sets of 1:4", partial(regular, 20_000, 5, 1, 10), 25),
-    ("5,000 with 8 cases of 20", partial(regular, 5_000, 20, 8, 5), 4),
-    ("100 with 80 cases of 200", partial(regular, 100, 200, 80, 5), 10),
-    ("3,000 of 2 to 60, shuffled, text ids, a factor", ragged, 4),
-    ("the lecture's 30 pairs", lecture, 2),
+# In each table: a title, the data, and the least leads over some peers, or over the fastest of all.
+ONE_CASE = (
+    ("300 of 1:2, 4 terms", partial(regular, 300, 3, 1, 4), {"exact": 2}),
+    ("100,000 pairs, 5 terms", partial(regular, 100_000, 2, 1, 5), {"exact": 25, "coxph.fit": 6}),
+    ("20,000 of 1:4, 10 terms", partial(regular, 20_000, 5, 1, 10), {"exact": 25, "coxph.fit": 4}),
+    ("10,000 of 1:20, 30 terms", partial(regular, 10_000, 21, 1, 30), {"coxph.fit": 4}),
+    ("20,000 of 1:4, 300 levels", partial(with_factor, 20_000, 5, 300), {"coxph.fit": 100}),
+    (
+        "3,000 pairs, 300 levels, separated",
+        partial(with_factor, 3_000, 2, 300, rare=True),
+        {"coxph.fit": 5},
+    ),
+)
+SEVERAL_CASES = (
+    ("5,000 with 8 cases of 20, 5 terms", partial(regular, 5_000, 20, 8, 5), {"all": 4}),
+    ("100 with 80 of 200, 5 terms", partial(regular, 100, 200, 80, 5), {"all": 10}),
+    ("3,000 of 2 to 60, shuffled, text ids, 8 terms", ragged, {"all": 4}),
+    ("the lecture's 30 pairs", lecture, {"all": 2}),
 )
 
 
@@ -128,24 +170,40 @@ def best_time(fit: Callable[[], object]) -> float:
     return best
 
 
-def run_peer(name: str, data: Path, terms: str, *more: str) -> dict | None:
-    """A peer loads its data, prints a line, and is timed from then on. None means too slow."""
-    command = [*PEERS[name], data, terms, str(BUDGET_SECONDS), *more]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, bufsize=0) as peer:
-        peer.stdout.readline()
-        try:
-            output = peer.communicate(timeout=PEER_SECONDS + BUDGET_SECONDS)[0]
-        except subprocess.TimeoutExpired:
-            peer.kill()
-            return None
-    if peer.returncode:
-        sys.exit(f"{name} failed")
-    return json.loads(output)
+def run_peer(name: str, data: Path, terms: str, *more: str) -> dict | str:
+    """A peer loads its data, prints a line, and is timed from then on. Text means no answer."""
+    peer = PEERS[name]
+    script = [HERE / "peers" / "clogit.R"]
+    if peer.language == "Python":
+        script = ["-P", HERE / "peers" / "clogit.py"]
+    command = [PROGRAMS[peer.language], *script, name, data, terms, str(BUDGET_SECONDS), *more]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, bufsize=0) as job:
+        if job.stdout.readline() == b"absent\n":
+            return "not installed"
+        process = psutil.Process(job.pid)
+        limit = sum(process.cpu_times()[:2]) + peer.seconds + BUDGET_SECONDS
+        while True:
+            try:
+                output = job.communicate(timeout=0.5)[0]
+                return "fails" if job.returncode else json.loads(output)
+            except subprocess.TimeoutExpired:
+                if sum(process.cpu_times()[:2]) > limit:
+                    job.kill()
+                    return f"> {peer.seconds} s"
 
 
-def distance(fit: stats.ClogitResult, answer: dict) -> float:
-    theirs = np.array([answer[term] for term in fit.terms], dtype=float).T
-    return float((np.abs(theirs - [fit.coef, fit.se]) / fit.se).max())
+def distance(fit: stats.ClogitResult, answer: dict, *, errors: bool = True) -> float:
+    """The largest difference from a peer among the finite estimates, in standard errors."""
+    finite = np.isfinite(fit.coef)
+    theirs = np.array([answer.get(term, [None] * 2) for term in fit.terms], dtype=float).T
+    gaps = (np.abs(theirs[:, finite] - [fit.coef[finite], fit.se[finite]])) / fit.se[finite]
+    return float(gaps[: 1 + errors].max())
+
+
+def require(holds: bool, what: str) -> bool:
+    if not holds:
+        print(f"MISSED: {what}", file=sys.stderr)
+    return holds
 
 
 def duration(seconds: float) -> str:
@@ -162,45 +220,78 @@ def header(*cells: str) -> None:
     row(*["---"] * len(cells))
 
 
-def speed(data: Path) -> bool:
-    header("Strata", "Covariates", "concordant", *PEERS, "Speed-up", "Goal", "Gap to R (SE)")
+def speed(folder: Path) -> bool:
+    warnings.simplefilter("ignore", SeparationWarning)
+    exact = [name for name, peer in PEERS.items() if peer.several_cases]
     passed = True
-    for title, make, goal in DESIGNS:
-        frame = make()
-        frame.to_csv(data, index=False)
-        ours, fit = best_time(fitter(frame)), fitter(frame)()
-        cells, times, gaps = [], [], {}
-        for name in PEERS:
-            answer = run_peer(name, data, predictors(frame))
-            if answer is None:
-                cells.append(f"> {PEER_SECONDS} s")
-                times.append(PEER_SECONDS)
-                continue
-            gaps[name] = distance(fit, answer["estimates"])
-            agrees = gaps[name] < TOLERANCE[name]
-            passed &= agrees
-            cells.append(duration(answer["seconds"]) + ("" if agrees else " (differs)"))
-            times.append(answer["seconds"])
-        ratio = min(times) / ours
-        passed &= ratio >= goal and "survival::clogit" in gaps
-        verdict = f"{goal}× {'met' if ratio >= goal else 'MISSED'}"
-        gap = f"{gaps['survival::clogit']:.0e}" if "survival::clogit" in gaps else "not checked"
-        row(title, len(fit.terms), duration(ours), *cells, f"{ratio:.1f}×", verdict, gap)
+    for designs, peers in ((ONE_CASE, list(PEERS)), (SEVERAL_CASES, exact)):
+        columns, verdicts = zip(*(race(folder, *each, peers) for each in designs), strict=True)
+        header("", *(title for title, _, _ in designs))
+        for name in columns[0]:
+            row(name, *(column[name] for column in columns))
+        passed &= all(verdicts)
     return passed
+
+
+def race(
+    folder: Path, title: str, make: Callable, goals: dict[str, int], peers: list[str]
+) -> tuple[dict[str, str], bool]:
+    """Time one design. A peer whose answer differs is marked, and no lead is taken over it."""
+    frame, data = make(), folder / f"{title}.csv"
+    frame.to_csv(data, index=False)
+    fit, ours = fitter(frame)(), best_time(fitter(frame))
+    cells, times, gaps = {"**concordant**": ""}, {}, {}
+    for name in peers:
+        peer, answer = PEERS[name], run_peer(name, data, predictors(frame))
+        if isinstance(answer, str):
+            cells[peer.title] = answer
+            if answer.startswith(">"):
+                times[name] = peer.seconds
+            continue
+        gaps[name] = distance(fit, answer["estimates"], errors="no errors" not in peer.title)
+        cells[peer.title] = duration(answer["seconds"])
+        # Under separation a peer stops somewhere on its way to infinity.
+        if gaps[name] < peer.tolerance * (1 if fit.status == "ok" else 100):
+            times[name] = answer["seconds"]
+        else:
+            cells[peer.title] += f" (differs by {gaps[name]:.0e})"
+        if name in goals:  # so that both times are from the same minute
+            ours = min(ours, best_time(fitter(frame)))
+    cells["**concordant**"] = f"**{duration(ours)}**"
+    for kind, takes_formula in (("a formula call", True), ("a ready matrix", False)):
+        among = [name for name in times if PEERS[name].takes_formula == takes_formula]
+        best = min(among, key=times.__getitem__, default=None)
+        lead = "" if best is None else f"{'' if best in gaps else '> '}{times[best] / ours:,.1f}×"
+        cells[f"Lead over {kind}"] = lead
+    survival = [gaps[name] for name in ("exact", "breslow", "efron", "coxph.fit") if name in gaps]
+    cells["Largest gap to `survival` (SE)"] = f"{max(survival, default=np.nan):.0e}"
+    agrees = bool(survival) and all(name in times for name in gaps if fit.status == "ok")
+    verdicts = [require(agrees, f"{title}: the answers agree")]
+    times["all"] = min(times.values(), default=0)
+    for name, goal in goals.items():
+        verdicts.append(require(times.get(name, 0) >= goal * ours, f"{title}: {goal}× {name}"))
+    return cells, all(verdicts)
 
 
 def scaling() -> bool:
     """Linear means that a row costs at most twice as much as at any smaller size."""
-    header("Strata", "Rows", "Time", "Per row", "Peak memory, data included", "Goal")
+    header("Strata", "Rows", "Time", "Per row", "Peak memory, data included")
     passed = True
     series = (
-        [(f"10 of {n:,}, 40% cases", (10, n, 2 * n // 5, 5)) for n in (1_000, 10_000, 100_000)],
-        [(f"{n:,} pairs", (n, 2, 1, 5)) for n in (50_000, 500_000, 5_000_000)],
+        [
+            (f"10 of {n:,}, 40% cases", partial(regular, 10, n, 2 * n // 5, 5))
+            for n in (1_000, 10_000, 100_000)
+        ],
+        [(f"{n:,} pairs", partial(regular, n, 2, 1, 5)) for n in (50_000, 500_000, 5_000_000)],
+        [
+            (f"{n:,} of 1:4, 1,000 levels", partial(with_factor, n, 5, 1_000))
+            for n in (20_000, 200_000)
+        ],
     )
     for sizes in series:
         costs = []
-        for title, shape in sizes:
-            frame = regular(*shape)
+        for title, make in sizes:
+            frame = make()
             seconds = best_time(fitter(frame))
             passed &= fitter(frame)().status == "ok"
             memory = 1 + extra_memory(fitter(frame), frame)
@@ -208,14 +299,13 @@ def scaling() -> bool:
             goals = {"linear": costs[-1] < 2 * min(costs[:-1])} if len(costs) > 1 else {}
             if len(frame) == 10_000_000:
                 goals["under 4×"] = memory < 4
-            passed &= all(goals.values())
-            verdict = ", ".join(f"{goal} {'met' if ok else 'MISSED'}" for goal, ok in goals.items())
+            passed &= all(require(ok, f"{title}: {goal}") for goal, ok in goals.items())
             cost = f"{1e9 * costs[-1]:.0f} ns"
-            row(title, f"{len(frame):,}", duration(seconds), cost, f"{memory:.1f}× data", verdict)
+            row(title, f"{len(frame):,}", duration(seconds), cost, f"{memory:.1f}× data")
     return passed
 
 
-def options(data: Path) -> bool:
+def options(folder: Path) -> bool:
     """R has no Firth's penalty, so there only the memory has a goal."""
     header(
         "20,000 sets of 5",
@@ -224,7 +314,6 @@ def options(data: Path) -> bool:
         "Speed-up",
         "Memory",
         "Gap to R (SE)",
-        "Goals",
     )
     warnings.simplefilter("ignore", ReadingWarning)
     passed = True
@@ -237,21 +326,19 @@ def options(data: Path) -> bool:
             frame["site"] = frame["set"] // 10
         if "weights" in chosen:
             frame["w"] = random.uniform(0.5, 4, 20_000).repeat(5)
-        frame.to_csv(data, index=False)
+        frame.to_csv(data := folder / f"{title}.csv", index=False)
         fit = partial(stats.clogit, f"case ~ {terms} + strata(set)", frame, **chosen)
         ours, memory = best_time(fit), extra_memory(fit, frame)
-        answer = run_peer("survival::clogit", data, terms, method, *["weighted"] * ("w" in frame))
-        if answer is None:
-            sys.exit(f"R took over {PEER_SECONDS} s for {title}")
+        answer = run_peer(method, data, terms, *["weighted"] * ("w" in frame))
+        if isinstance(answer, str):
+            sys.exit(f"R, {title}: {answer}")
         ratio, gap = answer["seconds"] / ours, distance(fit(), answer["estimates"])
-        agrees = ratio >= OPTION_GOAL and gap < TOLERANCE["survival::clogit"]
+        agrees = ratio >= OPTION_GOAL and gap < PEERS[method].tolerance
         met = memory <= OPTION_MEMORY and (agrees or "firth" in chosen)
-        passed &= met
+        passed &= require(met, title)
         times = duration(ours), duration(answer["seconds"])
         shown = "not checked" if "firth" in chosen else f"{gap:.0e}"
-        row(
-            title, *times, f"{ratio:.1f}×", f"{memory:.1f}× data", shown, "met" if met else "MISSED"
-        )
+        row(title, *times, f"{ratio:.1f}×", f"{memory:.1f}× data", shown)
     return passed
 
 
@@ -267,19 +354,21 @@ def extra_memory(fit: Callable[[], object], frame: pd.DataFrame) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", choices=("speed", "scaling", "options"))
-    only = parser.parse_args().only
+    parser.add_argument("--rscript", default=PROGRAMS["R"], help="one that has the peers in R")
+    parser.add_argument("--python", default=PROGRAMS["Python"], help="and those in Python")
+    arguments = parser.parse_args()
+    PROGRAMS.update(R=arguments.rscript, Python=arguments.python)
     print(
         f"{platform.system()} {platform.machine()}, one thread, "
         f"Python {platform.python_version()}, NumPy {np.__version__}"
     )
     with tempfile.TemporaryDirectory() as folder:
-        data = Path(folder) / "data.csv"
         parts = {
-            "speed": partial(speed, data),
+            "speed": partial(speed, Path(folder)),
             "scaling": scaling,
-            "options": partial(options, data),
+            "options": partial(options, Path(folder)),
         }
-        passed = [run() for name, run in parts.items() if only in (None, name)]
+        passed = [run() for name, run in parts.items() if arguments.only in (None, name)]
     return 0 if all(passed) else 1
 
 
