@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -141,13 +141,11 @@ class Likelihood:
         Over a short step this is an integral of the curvature, in which nothing cancels. Over a
         long one it is the plain `difference`.
         """
-        reach = self.reach(step)
-        if reach > _MAX_INTEGRATED_REACH:
+        line = Line(self, maximum, step)
+        if line.reach > _MAX_INTEGRATED_REACH:
             return difference
-        nodes, weights = np.polynomial.legendre.leggauss(4 if reach < 0.05 else 12)
-        shares = (nodes + 1) / 2
-        curvature = [step @ self.at(maximum + share * step).information @ step for share in shares]
-        return float(weights * (1 - shares) @ curvature / 2)
+        shares, weights = _rule(4 if line.reach < 0.05 else 7 if line.reach < 0.4 else 12)
+        return float(weights @ [line.at(share)[2] for share in shares])
 
     def reach(self, step: Floats) -> float:
         """Bound how far a step moves any row's log odds, relative to its stratum's origin."""
@@ -194,3 +192,32 @@ class Likelihood:
         if self.blocks is self.differences.blocks:
             return self.differences.spread
         return largest(self.blocks, self.basis.shape[1])
+
+
+class Line:
+    """The log-likelihood at multiples of a step from a position, at the cost of one column."""
+
+    def __init__(self, likelihood: Likelihood, position: Floats, step: Floats) -> None:
+        self._parts = []
+        for group, block in zip(likelihood.differences.groups, likelihood.blocks, strict=True):
+            start, x = times(block, np.column_stack([position, step]))
+            offset = start if group.offset is None else start + group.offset
+            self._parts.append((replace(group, offset=offset), np.ascontiguousarray(x[None])))
+        self.reach = float(largest([x for _, x in self._parts], 1)[0])
+        self._precision = likelihood._precision
+
+    def at(self, share: float) -> tuple[float, float, float]:
+        """Compute the log-likelihood, its slope and its information."""
+        total = np.zeros(3)
+        beta: Floats = np.full(1, share).astype(self._precision)
+        for group, x in self._parts:
+            part = KERNELS[group.kernel](group, x.astype(beta.dtype, copy=False), beta)
+            total += part.loglik, part.gradient[0], part.information[0, 0]
+        return total[0], total[1], total[2]
+
+
+@cache
+def _rule(nodes: int) -> tuple[Floats, Floats]:
+    """Gauss's rule for integrating a second derivative twice, from 0 to 1."""
+    places, weights = np.polynomial.legendre.leggauss(nodes)
+    return (places + 1) / 2, weights * (1 - places) / 4

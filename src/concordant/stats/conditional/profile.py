@@ -18,6 +18,7 @@ _MAX_RIDGES = 20
 _FIRST_REACH = 8.0
 _NEAR = 1e-8  # as a share of the fall; one more step leaves about its square
 _LARGE_LOGLIK = 100.0
+_MAX_DIRECT_STEPS, _SETTLED_GAIN, _SETTLED_REACH = 12, 1e-13, 1e-3
 
 
 def confidence_limit(
@@ -43,7 +44,8 @@ def confidence_limit(
     if isinstance(likelihood, firth.Penalised) and likelihood.peaks:
         crossing = _outermost_crossing(likelihood, along, fit.point.loglik, quantile)
     else:
-        crossing = _find_crossing(likelihood, start, along, fit.point.loglik, quantile)
+        crossing = _direct_crossing(fit, along, quantile) if column in fit.finite else None
+        crossing = crossing or _find_crossing(likelihood, start, along, fit.point.loglik, quantile)
     if crossing is None:
         return math.nan
     point, slope = crossing
@@ -90,6 +92,37 @@ def _axes(along: Floats) -> tuple[Floats, Floats]:
     pivot = np.abs(along).argmax()
     across = np.eye(len(along))[pivot] / along[pivot]
     return across, np.delete(np.eye(len(along)) - np.outer(across, along), pivot, axis=1)
+
+
+def _direct_crossing(fit: Estimate, along: Floats, quantile: float) -> tuple[Point, float] | None:
+    """Solve for the crossing and the other coefficients at once, or give up if that is slow.
+
+    It is the method of Venzon and Moolgavkar (1988), and takes three or four evaluations where the
+    likelihood is nearly quadratic.
+    """
+    likelihood, point, root, last = fit.likelihood, fit.point, fit.covariance_root, math.inf
+    for _ in range(_MAX_DIRECT_STEPS):
+        axis, pull = along @ root, point.gradient @ root
+        error = float(np.linalg.norm(axis))
+        axis /= error
+        slope = -float(pull @ axis)  # per standard error
+        pull += slope * axis
+        inner, gain = root @ pull, float(pull @ pull) / 2
+        excess = float(point.loglik - fit.point.loglik) + gain + quantile**2 / 2
+        is_near = abs(excess) < _NEAR * quantile**2 + 1e-14 * (1 - fit.point.loglik)
+        if is_near and gain < _SETTLED_GAIN and likelihood.reach(inner) < _SETTLED_REACH:
+            top = point._replace(position=point.position + inner, loglik=point.loglik + gain)
+            return (top, slope / error) if slope > 0 else None
+        if not (discriminant := slope**2 + 2 * excess) > 0:
+            break
+        move = math.sqrt(discriminant) - slope
+        if not (size := abs(move) + math.sqrt(2 * gain)) < last / 2:
+            break
+        point, last = likelihood.at(point.position + inner + root @ axis * move), size
+        if not math.isfinite(point.loglik):
+            break
+        root = newton.inverse_root(point.information, likelihood.design_information)
+    return None
 
 
 def _find_crossing(

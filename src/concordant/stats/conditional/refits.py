@@ -77,12 +77,22 @@ def _require_nested(small: "ClogitResult", large: "ClogitResult") -> bool:
     ours, theirs = (
         np.zeros(study.rows) if o is None else o for o in map(offset_of, (small.study, study))
     )
-    outer, inner = (fit._design.columns.take(fit._fit.rank.kept) for fit in (large, small))
+    outer = large._design.columns.take(large._fit.rank.kept)
+    places = {large.terms[j]: at for at, j in enumerate(large._fit.rank.kept)}
+
+    def is_held(j: int) -> bool:
+        at = places.get(small.terms[j])
+        return at is not None and np.array_equal(small._design.columns[j], outer[at])
+
+    others = [j for j in small._fit.rank.kept if not is_held(j)]
+    if not others and np.array_equal(ours, theirs):
+        return True
+    inner = small._design.columns.take(others)
     columns = outer.followed_by(inner).followed_by(Columns.of([ours - theirs]))
     differences = Differences.of(groups, columns)
     triangle = centred_triangle(differences)[:, len(outer) :]
     left, lengths = (np.linalg.norm(part, axis=0) for part in (triangle[len(outer) :], triangle))
-    names = [*(small.terms[j] for j in small._fit.rank.kept), "the offset"]
+    names = [*(small.terms[j] for j in others), "the offset"]
     for j in np.flatnonzero(left > _OUTSIDE * lengths):
         raise InputError(f"the fits are not nested: the larger model does not hold {names[j]}")
     return not differences.spread[-1]

@@ -9,8 +9,9 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
+from concordant.stats.conditional import one_case
 from concordant.stats.conditional.kernel import ByRow, Contribution, Evaluator, weighted
 from concordant.stats.conditional.layout import Flags, Group
 from concordant.study.design_columns import Sparse
@@ -101,6 +102,20 @@ class SparseBlock:
         information[np.ix_(self.at, self.at)] = part.information
         return Contribution(part.loglik, gradient, information, part.flips, gross=gross)
 
+    def has_quick_skewness(self, group: Group) -> bool:
+        """Say whether `skewness` takes this group, and is quicker than making its columns dense."""
+        filled = len(self.at) + self.sparse.nnz / self.shape[2]
+        return group.kernel == "one_case" and filled**2 < self.shape[0]
+
+    def skewness(self, group: Group, beta: Floats, covariance: Floats) -> Floats:
+        """Compute `one_case.skewness`, with lengths measured by this covariance."""
+        chance, matrix = one_case.chances(*self.absorbed(group, beta)), self.matrix()
+        places, strata = chance.shape
+        means = stratum_sums(chance[None, 1:], matrix)[np.tile(np.arange(strata), places)]
+        centred = vstack([csr_array((strata, self.shape[0])), matrix], "csr") - means
+        lengths = _quadratic_forms(centred, covariance)
+        return np.asarray(centred.T @ (weighted(chance, group.weight).ravel() * lengths))
+
     def _information(self, by_row: ByRow, weight: Floats | None) -> tuple[Floats, Floats]:
         """Compute all but the dense columns' corner, and the diagonal before any subtraction."""
         diagonal = weighted(by_row.diagonal, weight)
@@ -123,6 +138,18 @@ class SparseBlock:
     @cached_property
     def _transposed(self) -> Sparse:
         return self.sparse.T.tocsr()
+
+
+def _quadratic_forms(matrix: Sparse, middle: Floats) -> Floats:
+    """Compute `row @ middle @ row` for each row, taking rows with as many values together."""
+    sizes, forms = np.diff(matrix.indptr), np.zeros(matrix.shape[0])
+    for size in np.flatnonzero(np.bincount(sizes)):
+        rows = np.flatnonzero(sizes == size)
+        places = matrix.indptr[rows] + np.arange(size)[:, None]
+        columns, values = matrix.indices[places], matrix.data[places]
+        for column, value in zip(columns, values, strict=True):
+            forms[rows] += value * (middle[column, columns] * values).sum(axis=0)
+    return forms
 
 
 def stratum_sums(weights: Floats, matrix: Sparse) -> Sparse:
