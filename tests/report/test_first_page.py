@@ -145,7 +145,7 @@ def test_a_separated_study_says_why_r_differs():
     [
         (["concordant"], ["NO", "NO"], "finds 1 wrong"),
         (["concordant", "R"], ["yes: both wrong", "NO"], "shares an error on 1"),
-        (["R"], ["no: R at fault", "yes"], "is wrong or gives no answer on 1"),
+        (["R"], ["no: R at fault", "yes"], "is wrong on 1"),
     ],
 )
 def test_who_agrees_is_told_truly(spoilt, answers, said):
@@ -156,6 +156,19 @@ def test_who_agrees_is_told_truly(spoilt, answers, said):
     rows = texts(table_under(section(run), "The study"))
     assert rows[rows.index(["Cochran-Mantel-Haenszel test (cmh)"]) + 1][-2:] == answers
     assert said in banner(run)
+
+
+def test_narrow_limits_and_a_tiny_p_value_are_not_rounded_away():
+    numbers = {"odds_ratio": 1.0000021, "ci_low": 0.9999987, "ci_high": 1.0000055, "p_value": 0.0}
+    run = run_of(with_values(study(SETS), "concordant", "cmh", **numbers))
+    rows = texts(table_under(section(run), "The study"))
+    printed = rows[rows.index(["Cochran-Mantel-Haenszel test (cmh)"]) + 1][1:4]
+    assert printed == ["1.0000021", "0.99999870 to 1.0000055", "< 1e-300"]
+
+
+def test_no_answer_from_r_is_told_from_a_wrong_one():
+    run = run_of(with_values(study(SETS), "R", "cmh", odds_ratio=9.0, ci_low=float("nan")))
+    assert "is wrong on 1 and gives no answer on 1" in banner(run)
 
 
 def test_what_cannot_apply_to_a_study_is_no_gap():

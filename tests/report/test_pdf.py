@@ -42,7 +42,7 @@ def test_the_first_page_is_the_one_to_sign(passed):
     cover = pages(passed)[0]
     for words in (
         "Release checks", "To support release 2", "Example Trials", "VAL-7", "Verdict: PASS",
-        "is wrong or gives no answer on 1", "Not covered",
+        "is wrong on 1", "Not covered",
         "Author Reviewer Approver",
     ):  # fmt: skip
         assert words in cover

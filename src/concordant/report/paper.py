@@ -11,8 +11,9 @@ from concordant.report.estimates import PaperLine
 from concordant.report.findings import is_against_r, kind_of
 from concordant.report.model import Cell, Column, Mark, Span, Table, Tone
 from concordant.report.run import JudgedRun
-from concordant.report.text import ABSENT, one_line, sentence
+from concordant.report.text import ABSENT, digits_to_part, one_line, sentence
 
+_MIN_P_VALUE = 1e-300  # a little below it, doubles hold only 0
 _ANSWERS: dict[str, tuple[str, Tone]] = {  # gravest first
     "failure": ("NO", "bad"),
     "both wrong": ("yes: both wrong", "bad"),
@@ -84,22 +85,25 @@ def _title(runner: str) -> str:
 def _printed(each: PaperLine, runner: str) -> tuple[str, str, str]:
     """Return one runner's value, limits and p-value, rounded as for a paper."""
     line = each.line
+    digits = digits_to_part(each.of(each.first.method.owner, limit) for limit in line.limits)
     is_count = each.first.declared.kind == "count"
-    value = _rounded(each.of(runner, line.value), is_count) if line.value else ""
-    low_and_high = [_rounded(each.of(runner, limit)) for limit in line.limits]
+    value = _rounded(each.of(runner, line.value), digits, is_count) if line.value else ""
+    low_and_high = [_rounded(each.of(runner, limit), digits) for limit in line.limits]
     limits = " to ".join(low_and_high) if set(low_and_high) - {"none", ABSENT} else ""
-    p_value = _rounded(each.of(runner, line.p_value)) if line.p_value else ""
-    return value, limits or "".join(low_and_high[:1]), p_value
+    p_value = each.of(runner, line.p_value)
+    is_tiny = p_value is not None and 0 <= p_value < _MIN_P_VALUE
+    p_text = f"< {_MIN_P_VALUE:g}" if is_tiny else _rounded(p_value) if line.p_value else ""
+    return value, limits or "".join(low_and_high[:1]), p_text
 
 
-def _rounded(value: float | None, is_count: bool = False) -> str:
+def _rounded(value: float | None, digits: int = 4, is_count: bool = False) -> str:
     if value is None:
         return ABSENT
     if not math.isfinite(value):
         return "none" if math.isnan(value) else "infinity" if value > 0 else "-infinity"
-    if is_count or not value or 1000 <= abs(value) < 1e7:
+    if is_count or not value or 10 ** (digits - 1) <= abs(value) < 1e7:
         return f"{value:.0f}"
-    return f"{value:#.4g}".removesuffix(".")
+    return f"{value:#.{digits}g}".removesuffix(".")
 
 
 def _checks(each: PaperLine, other: str) -> Iterator[list[Check]]:

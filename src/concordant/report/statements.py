@@ -1,5 +1,6 @@
 """Sentences about a run that several outputs share."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -32,7 +33,8 @@ ENDINGS = {
 _WITH_R = {
     "pass": "agrees",
     "tolerance": "is within its documented tolerance",
-    "r_wrong": "is wrong or gives no answer",
+    "r_wrong": "is wrong",
+    "no_answer": "gives no answer",
     "both_wrong": "shares an error",
     "fail": "differs",
 }
@@ -150,7 +152,7 @@ def _witness_lines(run: JudgedRun, owner: str) -> Iterator[str]:
         yield f"{r} agrees with {'all of ' * (total > 1)}{numbers}."
     else:
         outcome = "agrees on each" if list(from_r) == ["pass"] else _joined(parts)
-        yield f"{r} checked {from_r.total():,} of {numbers}: it {outcome}."
+        yield f"{r} was asked for {from_r.total():,} of {numbers}: it {outcome}."
     by_oracle = Counter(check.status for check in checks if check.reference == "oracle")
     if by_oracle:
         passed, failed = by_oracle["pass"], by_oracle["fail"]
@@ -171,6 +173,8 @@ def _witness_lines(run: JudgedRun, owner: str) -> Iterator[str]:
 def _with_r(check: Check) -> str:
     if check.status == "fail" and check.digits >= check.required_digits:
         return "both_wrong"
+    if check.status == "reference_fault" and math.isnan(check.expected):
+        return "no_answer"
     return ending(check) if check.status in ("pass", "reference_fault") else "fail"
 
 

@@ -61,3 +61,12 @@ def first_lines(lines: Sequence[str], most: int, where: str) -> list[str]:
     if len(lines) <= most:
         return list(lines)
     return [*lines[:most], f"… and {len(lines) - most:,} more: see {where}"]
+
+
+def digits_to_part(limits: Iterable[float | None]) -> int:
+    """Choose 4 significant digits, or as many as show two digits of the gap between limits."""
+    ends = [end for end in limits if end is not None and math.isfinite(end)]
+    if len(set(ends)) < 2:
+        return 4
+    size, gap = max(map(abs, ends)), max(ends) / 2 - min(ends) / 2
+    return min(max(4, 2 + math.floor(math.log10(size)) - math.floor(math.log10(gap) + 0.3)), 15)

@@ -3,11 +3,12 @@
 import math
 
 from concordant.report.plots import svg
-from concordant.report.text import number, one_line
+from concordant.report.text import digits_to_part, number, one_line
 
 Interval = tuple[float, float, float]  # estimate, lower limit, upper limit
 ROW, GAP = 14, 8
 MAX_LABEL = 32
+_MAX_DIGITS = 7  # more would run into the plot
 
 
 def forest_plot(rows: dict[str, dict[str, Interval]]) -> str:
@@ -56,7 +57,8 @@ def _interval(source: str, interval: Interval, series: int, x: svg.Scale, y: flo
 
     estimate, low, high = interval
     colour = svg.series_colour(series)
-    text = f"{number(estimate, 4)} ({number(low, 4)}, {number(high, 4)})"
+    digits = min(digits_to_part((low, high)), _MAX_DIGITS)
+    text = "{} ({}, {})".format(*(number(value, digits) for value in interval))
     parts = [
         svg.label(280, y, one_line(source, 13), "end", colour),
         svg.label(716, y, "no answer" if all(map(math.isnan, interval)) else text, "end"),
