@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from concordant.errors import InputError
 from concordant.methods.catalogue import Catalogue
 from concordant.methods.method import Method
@@ -18,7 +16,7 @@ from concordant.spec.outcome import Outcome
 from concordant.study.describe import describe
 from concordant.study.design import design_matrix
 from concordant.study.files import read_frame
-from concordant.study.model import Factor, Study
+from concordant.study.model import Study
 from concordant.study.read import read_study
 from concordant.terms import find_term
 
@@ -106,19 +104,13 @@ def with_study_terms(declared: Declared, requests: Mapping[str, Request]) -> Dec
 def _require_variation(study: Study) -> None:
     """Refuse a study in which no stratum compares anything, since a pass would then be empty."""
     strata = " and ".join(f"'{name}'" for name in study.formula.strata)
-
-    def varies(column: Any) -> Any:
-        """For each stratum, whether the column has more than one value in it."""
-        differs = column != study.by_stratum(column)[study.stratum]
-        return np.bincount(study.stratum[differs], minlength=study.strata) > 0
-
-    mixed = varies(study.response.codes if isinstance(study.response, Factor) else study.response)
+    mixed = study.strata_that_vary(study.response)
     if study.strata == study.rows:
         cause = f"every row has a stratum of its own; is {strata} the subject's id, not the set's?"
     elif not mixed.any():
         cause = f"no stratum of {strata} holds more than one value of the outcome"
     elif (columns := design_matrix(study).columns) and not any(
-        (varies(column) & mixed).any() for column in columns
+        (study.strata_that_vary(column) & mixed).any() for column in columns
     ):
         cause = (
             f"no predictor varies within a stratum of {strata} in which the outcome does; "

@@ -11,7 +11,7 @@ from concordant.study import size_limits
 from concordant.study.choices import check_choices, missing_codes, with_choices
 from concordant.study.column_roles import ROLES, flag
 from concordant.study.formula import columns_of, parse_formula, with_dot
-from concordant.study.frames import all_columns, read_frame
+from concordant.study.frames import all_columns, wanted_columns_of
 from concordant.study.header import Wanted
 from concordant.study.model import Factor, Formula, Integers, SourceRows, Study
 from concordant.study.predictors import Predictors, row_in_table
@@ -51,7 +51,7 @@ def build_study(
     parsed = formula if isinstance(formula, Formula) else parse_formula(formula, subset)
     if parsed.has_dot:
         parsed = with_dot(parsed, list(map(str, all_columns(frame))), roles.values())
-    columns, index = read_frame(frame, columns_needed(parsed, roles))
+    columns, index = wanted_columns_of(frame, columns_needed(parsed, roles))
     table = RawTable(columns, missing=missing_codes(missing), in_memory=True, index=index)
     reference = {} if reference is None else dict(reference)  # it may be a Series
     return assemble(parsed, table, roles, case, reference, letter_case or {})
@@ -151,7 +151,7 @@ def assemble(
         cluster=None if formula.cluster is None else number(kept_ids[formula.cluster].keys)[0],
     )
     if no_label and formula.label in computed and not isinstance(response, Factor):
-        term = tuple(each for each in formula.computed if each.name == formula.label)[:1]
+        term = (formula.label_or_id(formula.label),)
         outcome = Predictors(replace(formula, terms=(term,), removed=()), evaluator)
         study = replace(study, computed_response=outcome.on_rows(kept, {})[::2])
     if repeats is not None:
@@ -212,9 +212,8 @@ def _complete_rows(
 
 def _one_per_stratum(table: RawTable, study: Study, role: str, kept: Integers | slice) -> Numbers:
     """Reduce a role's values to one for each stratum, on which all its rows must agree."""
-    shared = study.by_stratum(study.roles[role])
-    if (differs := shared[study.stratum] != study.roles[role]).any():
+    if (differs := study.varies(study.roles[role])).any():
         cell = table.cell(study.role_columns[role], row_in_table(kept, differs))
         what = role.removeprefix("stratum_")
         raise InputError(f"{cell}, unlike another row of its stratum; they must share one {what}")
-    return shared
+    return study.by_stratum(study.roles[role])

@@ -29,9 +29,9 @@ class Role:
     note: Callable[["Study", str], str] = lambda study, column: ""  # a sign of a mistaken role
 
 
-def flag(role: str) -> str:
-    """Give the command line's name for a role."""
-    return f"--{role.replace('_', '-')}"
+def flag(option: str) -> str:
+    """Give the command line's name for a role or another option."""
+    return f"--{option.replace('_', '-')}"
 
 
 def _count(**differences: Any) -> Role:
@@ -49,7 +49,7 @@ def _note_on_count(study: "Study", column: str) -> str:
     counts = study.roles["count"]
     if "stratum_count" in study.roles or not 1 < study.strata < study.rows or counts.max() == 1:
         return ""
-    if (study.by_stratum(counts)[study.stratum] != counts).any():
+    if study.varies(counts).any():
         return ""
     return (
         f"the count '{column}' is the same for all rows of each stratum; if it counts whole "

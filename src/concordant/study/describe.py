@@ -3,8 +3,7 @@
 import numpy as np
 
 from concordant.spec.description import Description
-from concordant.study.formula import variables
-from concordant.study.model import Factor, Floats, Study
+from concordant.study.model import Floats, Study
 from concordant.study.pairing import treatment_of
 
 
@@ -13,9 +12,7 @@ def describe(study: Study) -> Description:
     sizes = np.bincount(study.stratum, weights=study.count).astype(np.float64)
     repeats = np.ones(study.strata) if study.stratum_count is None else study.stratum_count
     if study.why_no_label:
-        response = study.response.codes if isinstance(study.response, Factor) else study.response
-        differs = study.by_stratum(response)[study.stratum] != response
-        cases, informative = np.zeros(study.strata), np.bincount(study.stratum, differs) > 0
+        cases, informative = np.zeros(study.strata), study.strata_that_vary(study.response)
         design = f"strata of {_span(sizes, '{:,.0f}')}"
         if sizes.max() == 2 and (treatment := treatment_of(study)):
             design = f"pairs, as {treatment.name} {treatment.first} minus {treatment.second}"
@@ -36,7 +33,7 @@ def describe(study: Study) -> Description:
         case_value=study.case_value,
         reference_levels={
             variable.column: factor.levels[factor.reference]
-            for variable in variables(study.formula)
+            for variable in study.formula.variables
             if (factor := study.factors.get(variable.name)) and variable.name not in study.recipes
         },
         left_out=dict(study.left_out),

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 _R_MISSING_INTEGER = -(2**31)  # R's NA, which rpy2 leaves as it is in an array of int32
 
 
-def read_frame(frame: Any, wanted: Wanted) -> tuple[dict[str, RawColumn], "pd.Index[Any] | None"]:
+def wanted_columns_of(
+    frame: Any, wanted: Wanted
+) -> tuple[dict[str, RawColumn], "pd.Index[Any] | None"]:
     """Return the wanted columns of a frame or a dict, and the rows' pandas labels, if any."""
     if is_pandas(frame) and frame.ndim == 2:
         given = {name: frame[key] for name, key in wanted.keys_in(frame).items()}

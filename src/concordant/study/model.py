@@ -78,8 +78,7 @@ class Formula:
     @cached_property
     def columns(self) -> tuple[list[str], list[str]]:
         """The columns that it and its subset need, and the constants that may be columns."""
-        computed = {variable.name: variable for variable in self.computed}
-        roles = [computed.get(name) or Variable(name) for name in (self.label, *self.ids)]
+        roles = map(self.label_or_id, (self.label, *self.ids))
         every = [*roles, *self.variables, *self.offsets, *self.removed]
         names = [name for variable in every for name in variable.columns]
         names = list(
@@ -87,6 +86,10 @@ class Formula:
         )
         optional = [name for name in CONSTANTS if name in names and Variable(name) not in every]
         return [name for name in names if name not in optional], optional
+
+    def label_or_id(self, name: str) -> Variable:
+        """Find the variable of the label or of an id, which is a column unless it is computed."""
+        return next((each for each in self.computed if each.name == name), Variable(name))
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -220,6 +223,11 @@ class Study:
     def varies(self, values: NDArray[Any]) -> NDArray[np.bool_]:
         """Mark the rows whose value differs from that of one fixed row of their stratum."""
         return self.by_stratum(values)[self.stratum] != values
+
+    def strata_that_vary(self, values: NDArray[Any] | Factor) -> NDArray[np.bool_]:
+        """Mark the strata that hold more than one value."""
+        differs = self.varies(values.codes if isinstance(values, Factor) else values)
+        return np.bincount(self.stratum[differs], minlength=self.strata) > 0
 
     def with_terms(self, terms: Sequence[tuple[Variable, ...]]) -> "Study":
         """Return the same rows, to be fitted with only these terms."""

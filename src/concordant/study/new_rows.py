@@ -11,7 +11,7 @@ from concordant.study.choices import with_choices
 from concordant.study.expression import Name
 from concordant.study.formula.bases import polynomial_contrasts
 from concordant.study.formula.values import Value, as_text
-from concordant.study.frames import read_frame
+from concordant.study.frames import wanted_columns_of
 from concordant.study.header import Wanted
 from concordant.study.model import Factor, SourceRows, Study, Variable
 from concordant.study.recipe import Step, on_rows
@@ -19,7 +19,6 @@ from concordant.study.strata import number_strata
 from concordant.study.table import Mask, RawTable, length
 from concordant.study.values import Ids, read_ids
 from concordant.study.variables import Evaluator, TableColumns, recipes_of
-from concordant.study.vocabulary import CONSTANTS
 
 
 def new_sets(study: Study, frame: Any) -> Study:
@@ -28,8 +27,7 @@ def new_sets(study: Study, frame: Any) -> Study:
     The result has no response. A row that lacks a value is left out, and the subset is not applied.
     """
     formula = study.formula
-    computed = {variable.name: variable for variable in formula.computed}
-    strata = [computed.get(name) or Variable(name) for name in formula.strata]
+    strata = [formula.label_or_id(name) for name in formula.strata]
     return _read(study, frame, formula.variables, formula.offsets, strata)
 
 
@@ -46,10 +44,10 @@ def _read(
     strata: Sequence[Variable],
 ) -> Study:
     names = dict.fromkeys(name for v in (*variables, *offsets, *strata) for name in v.columns)
-    constants = [name for name in names if name in study.formula.columns[1] and name in CONSTANTS]
+    constants = [name for name in names if name in study.formula.columns[1]]
     counts = [name for role, name in study.role_columns.items() if role == "count" and strata]
     wanted = Wanted([name for name in names if name not in constants], [*constants, *counts])
-    columns, index = read_frame(frame, wanted)
+    columns, index = wanted_columns_of(frame, wanted)
     if len(sizes := set(map(length, columns.values()))) > 1 or 0 in sizes:
         raise InputError("the new data need at least one row, and columns of one length")
     (total,) = sizes

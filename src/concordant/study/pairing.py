@@ -80,12 +80,10 @@ def with_measured_predictor(study: Study) -> Study:
         raise InputError(study.why_no_label)  # such as cases and controls coded 1 and 2
     name = study.formula.label
     numeric, recipes = study.computed_response or ({name: study.response.astype(np.float64)}, {})
-    outcome = next((each for each in study.formula.computed if each.name == name), Variable(name))
+    outcome = study.formula.label_or_id(name) if recipes else Variable(name)
     return replace(
         study,
-        formula=replace(
-            study.formula, label=treatment.name, terms=((outcome if recipes else Variable(name),),)
-        ),
+        formula=replace(study.formula, label=treatment.name, terms=((outcome,),)),
         response=treatment.is_first,
         why_no_label="",
         case_value=treatment.first,

@@ -8,7 +8,6 @@ import numpy as np
 
 from concordant.errors import InputError, unknown
 from concordant.study import size_limits
-from concordant.study.formula import variables
 from concordant.study.formula.arithmetic import computed
 from concordant.study.formula.values import Value
 from concordant.study.model import Factor, Floats, Formula, Integers, Variable
@@ -28,7 +27,7 @@ class Predictors:
 
     def __init__(self, formula: Formula, evaluator: Evaluator) -> None:
         self.formula, self.columns, self.notes = formula, evaluator.columns, evaluator.scope.notes
-        self.used = variables(formula)
+        self.used = formula.variables
         self.values: dict[Variable, Value] = {
             variable: evaluator.by_row(variable.expression)
             for variable in (*self.used, *formula.removed)

@@ -75,7 +75,7 @@ def response_scale(study: Study) -> Scale:
 def is_nearly_a_label(study: Study) -> bool:
     """Say whether the response is a label, or like one that lacks `case` or has stray values."""
     response = response_scale(study)
-    if response.size <= 2 or any(each.name == response.name for each in study.formula.computed):
+    if response.size <= 2 or study.formula.label_or_id(response.name).expression:
         return response.size <= 2
     if response.texts:
         words = set(map(str.casefold, response.texts))
@@ -97,7 +97,7 @@ def may_be_a_label(study: Study) -> bool:
     response = response_scale(study)
     if is_nearly_a_label(study):
         return True
-    is_computed = any(each.name == response.name for each in study.formula.computed)
+    is_computed = study.formula.label_or_id(response.name).expression
     is_declared = bool(response.texts) and response.ordered
     if is_computed or is_declared or response.size > _MAX_STRAY_CODES + 2:
         return False

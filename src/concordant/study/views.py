@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from concordant.errors import InputError
 from concordant.study import size_limits
 from concordant.study.design import design_matrix, roundings
-from concordant.study.formula import variables
 from concordant.study.model import Floats, Integers, Study, Variable
 from concordant.study.pairing import present_levels, with_measured_predictor
 from concordant.study.recipe import is_discrete
@@ -46,7 +45,7 @@ def paired_values(study: Study) -> PairedValues:
     study = with_measured_predictor(study)
     if not study.formula.terms:
         raise InputError("it takes a predictor, and the formula has none")
-    for variable in variables(study.formula):
+    for variable in study.formula.variables:
         if study.is_factor(variable) and not study.factors[variable.name].logical:
             raise InputError(f"it takes numeric predictors, and '{variable.name}' is a factor")
     one, other, repeats = _pair_rows(study)
@@ -128,7 +127,15 @@ def predictor_scale(study: Study, *, measured: bool = False) -> Scale:
 
 def binary_tables(study: Study) -> StratumTables:
     """Count one 2×2 table per stratum, for a 0/1 predictor or a factor with two levels."""
-    return _two_rows(study, _binary_predictor(study))
+    exposed, levels = _binary_predictor(study), ("1", "0")
+    if study.is_factor(variable := _sole_predictor(study)):
+        factor = present_levels(study, variable)
+        levels = (factor.levels[1 - factor.reference], factor.levels[factor.reference])
+    size_limits.require_within(study.strata * 4, size_limits.MAX_CELLS, "table cells")
+    cell = study.stratum * 4
+    cell += 3 - (exposed.astype(np.int16) * 2 + study.label)
+    counts = np.bincount(cell, study.count, study.strata * 4).astype(np.int64, copy=False)
+    return StratumTables(counts.reshape(study.strata, 2, 2), study.stratum_count, levels)
 
 
 def risk_tables(study: Study) -> StratumTables:
@@ -144,26 +151,8 @@ def risk_tables(study: Study) -> StratumTables:
     return replace(tables, counts=tables.counts.transpose(0, 2, 1), transposed=True)
 
 
-def _two_rows(study: Study, exposed: NDArray[np.bool_]) -> StratumTables:
-    levels = ("1", "0")
-    if study.is_factor(variable := _sole_predictor(study)):
-        factor = present_levels(study, variable)
-        levels = (factor.levels[1 - factor.reference], factor.levels[factor.reference])
-    counts = _tabulate(study, exposed, 2)
-    return StratumTables(counts, study.stratum_count, levels)
-
-
-def _tabulate(study: Study, codes: Integers | NDArray[np.bool_], levels: int) -> Integers:
-    width = 2 * levels
-    size_limits.require_within(study.strata * width, size_limits.MAX_CELLS, "table cells")
-    cell = study.stratum * width
-    cell += (width - 1) - (codes.astype(np.int16) * 2 + study.label)
-    counts = np.bincount(cell, weights=study.count, minlength=study.strata * width)
-    return counts.astype(np.int64, copy=False).reshape(study.strata, -1, 2)
-
-
 def _sole_predictor(study: Study) -> Variable:
-    found = variables(study.formula)
+    found = study.formula.variables
     if len(found) != 1:
         raise InputError(f"it takes one predictor, and the formula has {len(found)}")
     recipes = {} if study.is_factor(found[0]) else study.recipes.get(found[0].name, {})

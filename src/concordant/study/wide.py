@@ -47,8 +47,7 @@ def lengthen(table: RawTable, formula: Formula, wide: Wide) -> RawTable:
     second. Without a strata column, pairs are known by their row.
     """
     absent = [n for n in columns_of(formula).needed if n not in wide and n not in table.columns]
-    computed = {variable.name: variable.columns for variable in formula.computed}
-    measured = [*computed.get(formula.label, [formula.label]), *predictors(formula)]
+    measured = [*formula.label_or_id(formula.label).columns, *predictors(formula)]
     made_up = [name for name in absent if name in measured]
     for name in absent:
         if name not in (*measured, *formula.strata):

@@ -24,8 +24,8 @@ from concordant.study import vocabulary, wide
 from concordant.study.choices import with_choices
 from concordant.study.column_roles import ROLES
 from concordant.study.expression import Call, Name, names_in, walk
-from concordant.study.formula import columns_of, predictors, variables
-from concordant.study.model import Formula, Study
+from concordant.study.formula import columns_of, predictors
+from concordant.study.model import Factor, Formula, Study
 from concordant.study.source import Source
 from concordant.study.table import RawTable, Text
 from concordant.study.wording import written
@@ -43,11 +43,11 @@ def file_parts(source: Source, study: Study, table: RawTable, note: str = "") ->
     reader = [f"# The file{note}", *file_statements(source.path, table)]
     lines: list[str] = []
     if source.wide:
-        lines += _lengthened(source, study.formula, table)
+        long = wide.lengthen(table, study.formula, source.wide)
+        lines += _lengthened(source, study.formula, table, long)
         assert table.layout is not None
         single = [name for name, both in source.wide.items() if set(both) <= {*table.layout.single}]
         layout = replace(table.layout, single=(*table.layout.single, *single))
-        long = wide.lengthen(table, study.formula, source.wide)
         used = {
             name: each
             for name, each in long.columns.items()
@@ -98,8 +98,7 @@ def _part(stage: int, lines: list[str]) -> ScriptPart:
     return ScriptPart(stage, "\n".join(lines).strip() + "\n")
 
 
-def _lengthened(source: Source, formula: Formula, table: RawTable) -> Iterator[str]:
-    long = wide.lengthen(table, formula, source.wide)
+def _lengthened(source: Source, formula: Formula, table: RawTable, long: RawTable) -> Iterator[str]:
     yield "# A row of the file is a pair, and becomes a row for each member."
     yield "wide <- data"
     yield "pair <- rep(seq_len(nrow(wide)), each = 2)"
@@ -222,7 +221,7 @@ def _model(
     yield "frame <- frame[.kept, , drop = FALSE]"
     yield (
         "response <- as.numeric(factor(frame[[1]]))"
-        if _has_text_response(study)
+        if isinstance(study.response, Factor)
         else "response <- as.numeric(frame[[1]])"
     )
     yield "stratum <- stratum_numbers(frame)"
@@ -236,14 +235,10 @@ def _model(
             yield f"{role} <- .{role}[.kept]"
 
 
-def _has_text_response(study: Study) -> bool:
-    return hasattr(study.response, "levels")
-
-
 def _levels(study: Study, references: Mapping[str, object], declared: set[str]) -> Iterator[str]:
     """Drop the levels that no row in use has, and apply the user's reference levels."""
     formula, wrapped = study.formula, {}
-    for variable in variables(formula):
+    for variable in formula.variables:
         factor, name = study.factors.get(variable.name), variable.column
         code = f"data${r_key(name)}"
         if factor is None or (variable.expression and name == variable.name):

@@ -119,14 +119,9 @@ def _parse_subset(text: str) -> Subset:
     return Subset(text, parser.r_text(), condition)
 
 
-def variables(formula: Formula) -> list[Variable]:
-    """The distinct variables of the formula's terms."""
-    return formula.variables
-
-
 def predictors(formula: Formula) -> list[str]:
     """The distinct columns of the formula's terms."""
-    return list(dict.fromkeys(name for each in variables(formula) for name in each.columns))
+    return list(dict.fromkeys(name for each in formula.variables for name in each.columns))
 
 
 def columns_of(formula: Formula) -> Wanted:
