@@ -11,6 +11,7 @@ import numpy as np
 
 from concordant.errors import InputError
 from concordant.study.choices import check_choices, with_choices
+from concordant.study.column_roles import flag
 from concordant.study.formula import columns_of, parse_formula
 from concordant.study.header import Wanted
 from concordant.study.model import Floats
@@ -53,7 +54,7 @@ def read_table(source: Source, wanted: Wanted) -> RawTable:
     kind = _FORMATS.get(path.suffix.lower(), _TEXT)
     for option in FILE_OPTIONS:
         if getattr(source, option) is not None and option not in kind.options:
-            raise InputError(f"--{option.replace('_', '-')} does not apply to {kind.title}")
+            raise InputError(f"{flag(option)} does not apply to {kind.title}")
     source = _with_checked_options(source)
     reader = importlib.import_module(f"concordant.study.formats.{kind.module}")
     try:
@@ -104,7 +105,7 @@ def read_frame(source: Source) -> "pd.DataFrame":
 
     table, chosen = read_every_column(source)
     assert table.layout is not None
-    typed = table.layout.format not in ("text", "workbook")
+    typed = table.layout.is_typed
     columns = {key: _series(chosen[key], column, typed) for key, column in table.columns.items()}
     frame = pd.DataFrame(columns)
     if table.notes:

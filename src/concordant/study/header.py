@@ -1,7 +1,6 @@
 """Find a file's header, and the wanted columns in the header of a file or a frame."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -9,7 +8,7 @@ from typing import Any
 
 from concordant.errors import InputError, unknown
 from concordant.study.vocabulary import CONSTANTS
-from concordant.study.wording import listing
+from concordant.study.wording import listing, normalised
 
 MAX_HEADER_ROW = 50  # how far down the header is looked for
 _MAX_SUGGESTION_CHARACTERS = 100
@@ -33,13 +32,13 @@ class Wanted:
         A name that is not there is found in another letter case, if only one column matches and
         no other name has taken that column.
         """
-        found = [_plain(name) for name in header]
+        found = [normalised(name) for name in header]
         if self.everything:
             return _distinct_names(found)
-        taken = {_plain(name) for name in self.names}
+        taken = {normalised(name) for name in self.names}
         positions = {}
         for name in dict.fromkeys(self.names):
-            matches = [at for at, each in enumerate(found) if each == _plain(name)]
+            matches = [at for at, each in enumerate(found) if each == normalised(name)]
             if len(matches) > 1:
                 raise InputError(f"more than one column is named '{name}'")
             if not matches and (name in self.needed or name not in CONSTANTS):
@@ -145,9 +144,5 @@ def _distinct_names(header: Sequence[str]) -> dict[str, int]:
     return positions
 
 
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip())
-
-
 def _folded(name: str) -> str:
-    return _plain(name).casefold()
+    return normalised(name).casefold()

@@ -62,6 +62,11 @@ class FileLayout:
     dates: tuple[str, ...] = ()  # the wanted columns of a workbook that hold dates
     single: tuple[str, ...] = ()  # the wanted columns that are stored in single precision
 
+    @property
+    def is_typed(self) -> bool:
+        """Whether the format says of each column that it is text or numbers."""
+        return self.format not in ("text", "workbook")
+
 
 def sas_catalog(data: Path) -> Path | None:
     """Find the file of value labels beside a SAS data set. It is an input, as the data are."""

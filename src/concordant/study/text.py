@@ -125,10 +125,14 @@ def _refuse_stray_marks(table: RawTable, name: str, found: Names) -> None:
         )
 
 
+def whole_number_pattern(table: RawTable) -> str:
+    """Give the pattern of a whole number such as 7.0. Its first group is the 7."""
+    return rf"^([-+]?[0-9]+)([{table.decimal}]0+|[.,]0)$"
+
+
 def _as_whole_numbers(table: RawTable, spellings: pa.Array) -> pa.Array:
     """Write 7.0 as 7 and 1e+05 as 100000. Leading zeros and other decimals stay."""
-    pattern = rf"^([-+]?[0-9]+)([{table.decimal}]0+|[.,]0)$"
-    plain = pc.replace_substring_regex(spellings, pattern, r"\1")
+    plain = pc.replace_substring_regex(spellings, whole_number_pattern(table), r"\1")
     short = pc.match_substring_regex(plain, R_ROUND_NUMBER)
     in_full = plain.filter(short).cast(pa.float64()).cast(pa.int64()).cast(plain.type)
     return pc.replace_with_mask(plain, short, in_full)

@@ -18,7 +18,7 @@ from concordant.study import size_limits
 from concordant.study.column_roles import Role
 from concordant.study.model import Factor, Floats, Integers
 from concordant.study.table import Mask, Numbers, RawTable, Text, ones_of
-from concordant.study.wording import listing, normalised, quoted, written
+from concordant.study.wording import listing, meaning_of, normalised, quoted, written
 
 CODINGS = (("1", "0"), ("true", "false"), ("yes", "no"), ("case", "control"))
 _MAX_SPELLINGS = 100  # of a label's two values
@@ -65,8 +65,9 @@ def read_label(table: RawTable, name: str, case: str | None) -> tuple[Mask, Mask
             label := ones_of(column if absent is None else np.where(absent, 0, column))
         ) is not None:
             return label, absent, "1"
-    values, codes = np.unique(column, return_inverse=True)
-    if absent is not None:
+    if absent is None:
+        values, codes = np.unique(column, return_inverse=True)
+    else:
         values = np.unique(column[~absent])
         codes = np.where(absent, -1, np.searchsorted(values, column))
     spellings = [written(value).upper() for value in values[:_MAX_SPELLINGS]]
@@ -269,7 +270,7 @@ def _label(
     table: RawTable, name: str, codes: Integers, spellings: list[str], case: str | None
 ) -> tuple[Mask, Mask | None, str]:
     """Decide which spelling is a case. `codes` index `spellings`, and are -1 where missing."""
-    meanings = [_meaning(spelling) for spelling in spellings]
+    meanings = [meaning_of(spelling) for spelling in spellings]
     if len(set(meanings)) > 2 or codes.max(initial=-1) >= len(spellings):
         rows = np.bincount(codes + 1)[1:]
         rarest = np.flatnonzero(rows == rows.min())[-1]
@@ -278,7 +279,7 @@ def _label(
             f"{table.cell(name, (codes == rarest).argmax())}; correct it, or give it as --missing"
         )
     if case is not None:
-        wanted = _meaning(case)
+        wanted = meaning_of(case)
         if wanted not in meanings:
             raise InputError(
                 f"the case value {quoted(case)} is not in '{name}', which holds "
@@ -293,12 +294,6 @@ def _label(
             )
     is_case = np.array([*(meaning == wanted for meaning in meanings), False])  # -1 is the last
     return is_case[codes], _any(codes < 0), spellings[is_case.argmax()] if is_case.any() else wanted
-
-
-def _meaning(spelling: str) -> str:
-    """Reduce a label's spelling to a key that 1, 1.0 and 1,0 share, as do Yes and yes."""
-    plain = normalised(spelling).casefold()
-    return re.sub(r"^([-+]?[0-9]+)[.,]0*$", r"\1", plain)
 
 
 def _finite(

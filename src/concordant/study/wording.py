@@ -1,5 +1,6 @@
-"""How values from a user's data are written in names and messages."""
+"""How values from a user's data are spelt, and written in names and messages."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import islice
@@ -22,6 +23,11 @@ def written(value: object) -> str:
 def normalised(text: str) -> str:
     """Remove a text's outer spaces, and compose its accents."""
     return unicodedata.normalize("NFC", text.strip())
+
+
+def meaning_of(spelling: str) -> str:
+    """Reduce a spelling to a key that 1, 1.0 and 1,0 share, as do Yes and yes."""
+    return re.sub(r"^([-+]?[0-9]+)[.,]0*$", r"\1", normalised(spelling).casefold())
 
 
 def quoted(value: object) -> str:

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from concordant.runners.r.syntax import r_call, r_key, r_string, r_value
 from concordant.study import text, values
 from concordant.study.table import RawTable, Text
+from concordant.study.wording import meaning_of, normalised
 
 _CASE_WORDS = ("true", "yes", "case")
 
@@ -82,7 +83,7 @@ class Column:
             return self._as_declared() + self._tidy(f"levels({self.code})", self._levels)
         lines, order = self._as_text(self._levels), sorted(self._levels)
         if self.declares_levels:
-            declared = list(dict.fromkeys([*map(_composed, self._declared), *order]))
+            declared = list(dict.fromkeys([*map(normalised, self._declared), *order]))
             return [*lines, self._in_order(declared, {*order})]
         if values.ignores_case(self.table, order):
             order.sort(key=str.lower)
@@ -128,9 +129,8 @@ class Column:
         if self.labelled or not isinstance(self.values, Text):
             return self.as_numbers()
         lines = self._as_text()
-        whole = f"^([-+]?[0-9]+)([{self.table.decimal}]0+|[.,]0)$"
         if self._has(r"[.,]0+\s*$"):
-            pattern = r_string(whole)
+            pattern = r_string(text.whole_number_pattern(self.table))
             lines.append(self._set(f'sub({pattern}, "\\\\1", {{}})  # 7.0 is 7'))
         if self._has(r"e\+"):
             lines += [
@@ -150,8 +150,8 @@ class Column:
         A subset is evaluated between the two. `case` is the user's value for a case.
         """
         words = [each for each in self._spellings if not re.match(text.NUMBER, each)]
-        meant = (_folded(case),) if case else _CASE_WORDS
-        if cases := sorted({each.lower() for each in words if _folded(each) in meant}):
+        meant = (meaning_of(case),) if case else _CASE_WORDS
+        if cases := sorted({each.lower() for each in words if meaning_of(each) in meant}):
             is_case = " | ".join(f"tolower({self.code}) == {r_string(each)}" for each in cases)
             return self._as_text(), [f"{self.code} <- as.numeric({is_case})"]
         if not self.labelled and not self._holds_numbers:  # no word means a case
@@ -196,8 +196,8 @@ class Column:
         return lines
 
     def _level_of(self, spelling: str) -> str | None:
-        same = (each for each in self._levels if _folded(each) == _folded(spelling))
-        return min(same, key=lambda each: each != _composed(spelling), default=None)
+        same = (each for each in self._levels if meaning_of(each) == meaning_of(spelling))
+        return min(same, key=lambda each: each != normalised(spelling), default=None)
 
     @cached_property
     def _levels(self) -> list[str]:
@@ -215,7 +215,7 @@ class Column:
         if not isinstance(self.values, Text):
             return []
         words = text.missing_words(self.table)
-        if self.layout.format in ("text", "workbook") and not self._has(r"^[\s\pZ]+$"):
+        if not self.layout.is_typed and not self._has(r"^[\s\pZ]+$"):
             words = tuple(filter(None, words))  # the reader has blanked the empty cells
         cells = pc.utf8_trim_whitespace(self.values.cells)
         return sorted(pc.unique(cells.filter(text.among(cells, words))).to_pylist())
@@ -243,12 +243,3 @@ class Column:
 
     def _blank(self, codes: list[float]) -> str:
         return f"{self.code}[{self.code} %in% {r_value(codes)}] <- NA"
-
-
-def _composed(spelling: str) -> str:
-    return unicodedata.normalize("NFC", spelling.strip())
-
-
-def _folded(spelling: str) -> str:
-    """The same for Yes and yes, and for 7 and 7.0."""
-    return re.sub(r"^([-+]?[0-9]+)[.,]0*$", r"\1", _composed(spelling).casefold())

@@ -30,7 +30,7 @@ def reading_statements(source: Source) -> str:
     """
     table, chosen = read_every_column(source)
     assert table.layout is not None
-    typed = table.layout.format not in ("text", "workbook")
+    typed = table.layout.is_typed
     lines = file_statements(source.path, table)
     for name in table.columns:
         column = Column(replace(chosen[name], only_listed=True) if typed else chosen[name], name)

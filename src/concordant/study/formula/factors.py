@@ -14,11 +14,12 @@ from concordant.study.expression import Call, Node, printed
 from concordant.study.formula.elementwise import evenly
 from concordant.study.formula.scope import Function, Scope
 from concordant.study.formula.summaries import present
+from concordant.study.formula.syntax import NUMBER
 from concordant.study.formula.values import Value, as_text, looked_up, recoded, texts_of
 from concordant.study.model import Floats
 from concordant.study.wording import quoted
 
-_DECIMAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_DECIMAL = re.compile(f"[-+]?{NUMBER}")
 
 
 def _texts(scope: Scope, node: Node) -> list[str]:

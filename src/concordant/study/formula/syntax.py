@@ -9,13 +9,13 @@ from concordant.study import size_limits
 from concordant.study.expression import Call, Constant, Name, Node, Span, walk
 from concordant.study.vocabulary import FUNCTIONS, PACKAGE_OF, SPECIALS, r_name
 
-_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NAME_CHARACTER = r"[^\s\x00-\x2d/:-@\[-^`{-\x7f]"  # letters of any script, digits, _ and .
 _TOKEN = re.compile(
-    rf"{_NUMBER}(?!{_NAME_CHARACTER})|{_NAME_CHARACTER}+|`[^`]+`"
+    rf"{NUMBER}(?!{_NAME_CHARACTER})|{_NAME_CHARACTER}+|`[^`]+`"
     r"""|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|%[^%\s]{0,9}%|#.*|\*\*|::|&&|\|\||<-|[<>=!]=|\S"""
 )
-_IS_NUMBER = re.compile(f"{_NUMBER}L?").fullmatch
+_IS_NUMBER = re.compile(f"{NUMBER}L?").fullmatch
 _IS_NAME = re.compile(_NAME_CHARACTER).match
 _WORDS = {"TRUE": True, "FALSE": False, "NA": math.nan, "Inf": math.inf, "NULL": None}
 _END = ""
