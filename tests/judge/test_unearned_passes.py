@@ -336,3 +336,51 @@ def test_a_misprint_that_a_lost_oracle_cannot_confirm_is_incomplete():
     assert any(figure.fault for figure in whole.declared.published)
     lost = {"oracle": dict.fromkeys(whole.requests, Outcome("lost", reason="cancelled"))}
     assert judge(evidence(replace(whole, outcomes=whole.outcomes | lost))).verdict == "incomplete"
+
+
+def without_oracle(dataset):
+    late = dict.fromkeys(dataset.requests, Outcome("over_limit", reason="no time"))
+    return replace(dataset, outcomes=dataset.outcomes | {"oracle": late})
+
+
+def test_only_the_oracle_can_say_how_many_digits_an_identity_or_a_stated_answer_owes(lecture):
+    # Collinear terms cost such digits, and the oracle measures that.
+    score = true(lecture, "clogit", "score")["score"] * (1 + 1e-7)
+    spoilt = with_values(lecture, "R", "clogit", score=score)
+    spoilt = with_values(spoilt, "concordant", "clogit", score=score)
+    stated = replace(lecture.declared, expected={"clogit": {"score": score}})
+    for dataset in (spoilt, replace(lecture, declared=stated)):
+        assert judge(evidence(dataset)).verdict == "fail"
+        judgement = judge(evidence(without_oracle(dataset)))
+        assert judgement.verdict == "incomplete" and "no time" in judgement.reasons[0]
+
+
+def test_a_difference_from_a_figure_waits_for_the_oracle(lecture):
+    figure = Figure("mcnemar", "z", f"{true(lecture, 'mcnemar', 'z')['z']:.12f}")
+    study = replace(lecture, declared=replace(lecture.declared, published=(figure,)))
+    study = with_plugin(study, "mcnemar", Outcome(values={"z": float(figure.printed) + 1e-10}))
+
+    def status(dataset):
+        checks = judge(evidence(dataset, implementations=theirs())).checks
+        (check,) = (c for c in checks if (c.implementation, c.reference) == ("theirs", "published"))
+        return check.status, check.effect
+
+    assert status(study) == ("pass", "")
+    assert status(without_oracle(study)) == ("not_run", "incomplete")
+
+
+def test_no_answer_from_r_alone_does_not_confirm_an_infinite_one():
+    dataset = with_values(without_oracle(measured("sleep")), "R", "paired_t", p_less=math.nan)
+    dataset = replace(dataset, declared=replace(dataset.declared, published=()))
+    checks = judge(evidence(with_values(dataset, "concordant", "paired_t", p_less=math.inf))).checks
+    mine = [c for c in checks if (c.method, c.quantity) == ("paired_t", "p_less")]
+    assert {(c.status, c.effect) for c in mine} == {("not_run", "shown"), ("not_run", "incomplete")}
+
+
+def test_an_oracle_out_of_time_is_neither_a_regression_nor_a_pass():
+    whole = measured("sleep")
+    before = Baseline(tuple(map(as_baseline, judge(evidence(whole)).checks)))
+    late = with_outcome(whole, "oracle", "paired_t", Outcome("over_limit", reason="no time"))
+    judgement = judge(evidence(late, baseline=before))
+    assert judgement.verdict == "incomplete"
+    assert judgement.reasons[0].endswith("of the baseline not repeated: no time")

@@ -11,6 +11,7 @@ from concordant.judge.records import Change, Check
 from concordant.judge.symptoms import MIN_CLOSE_DIGITS
 from concordant.spec.evidence import RUNG_PREFIX, Baseline, BaselineCheck, DatasetEvidence, Evidence
 from concordant.spec.method import OWN
+from concordant.spec.outcome import Outcome
 from concordant.spec.rules import Rules
 from concordant.terms import find_term
 
@@ -66,6 +67,17 @@ def changes(checks: Sequence[Check], baseline: Baseline, evidence: Evidence) -> 
     for name, check in now.items():
         if name not in earlier and check.status == "fail" and not _is_expected(check, broken):
             yield Change("newly failing", name, "absent", check.status, None, check)
+
+
+def oracle_limit(change: Change, evidence: Evidence) -> str:
+    """Name the limit of the oracle's for which a check vanished, if any. That is no regression."""
+    name, method, quantity, *_ = change.place
+    is_unjudged = change.kind == "vanished" and change.now is not None
+    if not is_unjudged or evidence.rules.unsettled_difference != "incomplete":
+        return ""
+    outcomes = next((each.outcomes for each in evidence.datasets if each.name == name), {})
+    oracle = outcomes.get("oracle", {}).get(method, Outcome())
+    return oracle.reason if oracle.state == "over_limit" else oracle.skipped.get(quantity, "")
 
 
 def _answer(check: Check | BaselineCheck) -> tuple[str, str, str]:

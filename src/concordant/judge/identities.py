@@ -135,6 +135,8 @@ def _check(
         return replace(check, effect="shown", reason=reason)
     if check.digits >= required:
         return replace(check, status="pass")
+    if witnesses.awaits_oracle(*place):
+        return witnesses.unsettled(check, "the two sides of an identity differ")
     if identity.from_r and truth is not None and digits.agreement(value, truth, unit) >= required:
         reason = "R's side differs, and the oracle sides with the implementation"
         must_declare = witnesses.declared.kind != "user" and witnesses.r_is_pinned

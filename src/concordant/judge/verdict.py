@@ -33,10 +33,19 @@ def judge(evidence: Evidence) -> Judgement:
         surveyed = {other.name for other in evidence.implementations if not other.gating}
         gating = [check for check in checks if check.implementation not in surveyed]
         changes = tuple(baseline.changes(gating, evidence.baseline, evidence))
-    failures = tuple(_failures(checks, changes))
+    limits = [baseline.oracle_limit(change, evidence) for change in changes]
+    settled = [change for change, limit in zip(changes, limits, strict=True) if not limit]
+    failures = tuple(_failures(checks, settled))
     covered = tuple(coverage.coverage(evidence))
     thin = dict(_thin_spots(evidence, covered))
-    shortfalls = (*_shortfalls(evidence, checks, faults), *(s for s in thin if thin[s] is None))
+    shortfalls = (
+        *_shortfalls(evidence, checks, faults),
+        *(spot for spot in thin if thin[spot] is None),
+        *(
+            f"{_checks(count)} of the baseline not repeated: {limit}"
+            for limit, count in Counter(filter(None, limits)).items()
+        ),
+    )
     accepted = (
         f"{s}, as accepted: {why or _NO_REASON}" for s, why in thin.items() if why is not None
     )

@@ -77,10 +77,6 @@ class Witnesses:
         """The witness under which a crash or an omission is listed."""
         return "oracle" if self.oracle else self.r_name
 
-    @property
-    def oracle_is_lost(self) -> bool:
-        return self.oracle is not None and self.oracle.state == "lost"
-
     def compare(self, reported: Reported, standard: Standard) -> list[Check]:
         """Return one check for each witness."""
         standard = standard.for_quantity(self.definition.name, reported.quantity)
@@ -102,6 +98,21 @@ class Witnesses:
     def truth(self, quantity: str, term: str) -> float | None:
         """Return the oracle's value, if it gave one."""
         return lookup(self.oracle.values, quantity, term) if self.oracle else None
+
+    def awaits_oracle(self, quantity: str, term: str) -> bool:
+        """Tell whether the oracle was asked for this number and gave none, so no difference fails.
+
+        Nothing then says who is right, or how many digits the problem allows.
+        """
+        is_silent = self.oracle is not None and self.truth(quantity, term) is None
+        return is_silent and self.rules.unsettled_difference == "incomplete"
+
+    def unsettled(self, check: Check, found: str) -> Check:
+        """Leave a difference open, with the reason why the oracle did not settle it."""
+        oracle = self.oracle or Outcome(reason="there is none")
+        why = oracle.skipped.get(check.quantity) or oracle.reason or "it gave no value"
+        reason = f"{found}, and the oracle cannot tell who is right ({why})"
+        return replace(check, status="not_run", effect="incomplete", reason=reason)
 
     def natural_unit(self, quantity: str, term: str) -> float:
         return self.quantities[quantity].natural_unit(lambda name: self._value(name, term))
@@ -138,7 +149,7 @@ class _Comparison:
     def __init__(self, witnesses: Witnesses, reported: Reported, standard: Standard) -> None:
         self.witnesses, self.reported, self.standard = witnesses, reported, standard
         self.place = place = reported.quantity, reported.term
-        self.truth = witnesses.truth(*place)
+        self.truth, self.awaits_oracle = witnesses.truth(*place), witnesses.awaits_oracle(*place)
         self.min_digits = witnesses.rules.min_digits
         self.unit = self.for_oracle = self.for_r = NAN
         if not reported.defect:
@@ -191,17 +202,16 @@ class _Comparison:
 
     def _with_r_alone(self, answer: float, r: Outcome) -> Check:
         name = self.witnesses.r_name
-        check = self.check(name, answer, self._matches(answer, self.for_r, True), self.for_r)
+        # That R gives no answer does not show that an infinite one, or its sign, is right.
+        lenient = not (self.awaits_oracle and math.isnan(answer))
+        check = self.check(name, answer, self._matches(answer, self.for_r, lenient), self.for_r)
         if check.status == "pass":
             return check
         if self.witnesses.oracle is None:
             return replace(check, reason=f"{check.reason}; {NO_ORACLE}")
-        if self.witnesses.rules.unsettled_difference == "incomplete":
-            oracle = self.witnesses.oracle
+        if self.awaits_oracle:
             found = "R gives no answer" if math.isnan(answer) else "it differs from R"
-            why = oracle.skipped.get(self.reported.quantity) or oracle.reason or "it gave no value"
-            reason = f"{found}, and the oracle cannot tell who is right ({why})"
-            return replace(check, status="not_run", effect="incomplete", reason=reason)
+            return self.witnesses.unsettled(check, found)
         if math.isnan(answer) and math.isfinite(self.reported.value):
             return self._not_run(name, f"R gives no answer. {r.reason}".strip(), "shown")
         close = check.digits >= self.min_digits
@@ -280,6 +290,8 @@ class _Comparison:
         if stated is not None and self.for_oracle >= self.min_digits:
             agrees = self._matches(stated, self.for_oracle, not self.standard.is_own)
             check = self.check(self.witnesses.rules.stated_witness, stated, agrees, self.for_oracle)
+            if self.awaits_oracle and not agrees:
+                check = self.witnesses.unsettled(check, "it differs from the stated answer")
             yield replace(check, source=STATED)
 
     def _with_figure(self, figure: Figure) -> Check:
@@ -296,10 +308,9 @@ class _Comparison:
             source="; ".join(filter(None, (figure.software, figure.source))),
             reason="" if agrees else f"does not print as {figure.printed}",
         )
-        unsettled = self.witnesses.rules.unsettled_difference == "incomplete" and not agrees
-        if unsettled and self.truth is None and (figure.fault or self.witnesses.oracle_is_lost):
-            reason = "it differs from a figure, and the oracle gave nothing that tells who is right"
-            return replace(check, status="not_run", effect="incomplete", reason=reason)
+        disputed_without_oracle = figure.fault and self.witnesses.oracle is None
+        if not agrees and (self.awaits_oracle or disputed_without_oracle):
+            return self.witnesses.unsettled(check, "it differs from a figure")
         if agrees or not (misprint and is_right):
             return check
         if figure.fault:
