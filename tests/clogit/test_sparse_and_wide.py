@@ -167,6 +167,20 @@ def test_the_short_cuts_for_many_rows_change_no_result(monkeypatch, seed):
     np.testing.assert_allclose(*found, rtol=1e-13, atol=1e-13)
 
 
+@pytest.mark.parametrize("seed", [2, 4, 5])
+def test_counted_rows_may_be_written_out(monkeypatch, seed):
+    formula = f"y ~ x + factor(f) + rounded {'+ cluster(site)' * (seed % 2)} + strata(s)"
+    found, kernels = [], []
+    for rows in (math.inf, 0):
+        monkeypatch.setattr(layout, "_FEW_ROWS", rows)
+        found.append(results(formula, with_factors(seed), count="n", weights="by_set"))
+        kernels.append({group.kernel for group in found[-1][2]._fit.likelihood.differences.groups})
+    assert "recursion" in kernels[1]
+    assert found[0][0] == found[1][0]
+    assert found[0][2].nobs == found[1][2].nobs
+    np.testing.assert_allclose(found[1][1], found[0][1], rtol=1e-11, atol=1e-11)
+
+
 def test_a_large_factor_is_never_stored_in_full(monkeypatch):
     random, rows, levels = np.random.default_rng(0), 200_000, 200
     frame = {"y": np.arange(rows) % 2, "s": np.arange(rows) // 2, "x": random.normal(50, 3, rows)}

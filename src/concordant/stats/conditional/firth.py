@@ -33,6 +33,7 @@ _ROUNDING = 1e-13
 # Where a standard error moves no log odds this far, the penalty is too flat to undo concavity.
 _CONCAVE_REACH = 0.5
 _MAX_SMALL_CELLS = 5_000  # rows × columns; up to here, starts in all directions are cheap too
+_MAX_PROBED_COLUMNS = 50  # an evaluation for each tells a peak from a saddle
 _STARTS_PER_COLUMN, _MAX_STARTS, _MAX_SEARCH_STEPS = 8, 32, 60
 _MAX_FALL, _MAX_DOUBLINGS = 8.0, 12  # on the way to a far start
 _SAME_PLACE = 1e-3  # in log odds
@@ -276,8 +277,8 @@ def _may_bend(likelihood: Penalised, root: Floats) -> bool:
 
 def _is_peak(likelihood: Penalised, point: Point, root: Floats) -> bool:
     """Say whether a level point is a maximum. In symmetric data it may lie between two."""
-    if not (likelihood.is_small and _may_bend(likelihood, root)):
-        return True  # in a larger study, the scarce rows have led to those two
+    if not likelihood.peaks or (len(root) > _MAX_PROBED_COLUMNS and not likelihood.is_small):
+        return True  # it is concave here, or else the scarce rows have led to those two
     bends = []
     for axis in root.T:
         share = 1e-5 / likelihood.reach(axis)

@@ -34,7 +34,8 @@ class Group:
 
     The first `cases` places hold the cases. Where a stratum has fewer controls than cases the two
     are `swapped`, which leaves its likelihood unchanged if the predictors change sign too.
-    A short stratum is padded with copies of its own rows, whose `count` is zero.
+    A short stratum is padded with copies of its own rows, whose `count` is zero. A counted row
+    may be listed once for each subject.
 
     Efron's and Breslow's likelihoods are not symmetric, so under those `ties` nothing is swapped.
     """
@@ -65,8 +66,9 @@ class Group:
 
     @property
     def is_real(self) -> Flags:
-        """Marks the places that are not padding."""
-        return np.ones(self.rows.shape, dtype=bool) if self.count is None else self.count > 0
+        """Marks one place for each row, which leaves out padding and a counted row's copies."""
+        first = np.diff(self.rows, axis=0, prepend=-1) != 0
+        return first if self.count is None else first & (self.count > 0)
 
     @property
     def subjects(self) -> int:
@@ -88,7 +90,12 @@ def arrange(study: Study, columns: Columns, ties: Ties, among: Flags | None = No
         return regular
     sides = [study.label, ~study.label]
     members = [np.flatnonzero(side if among is None else side & among) for side in sides]
-    orders, tallies, totals = zip(*(_by_stratum(study, rows) for rows in members), strict=True)
+    counts = study.count
+    if counts is not None and ties == "exact" and columns.sparse is None:
+        members, counts = _written_out(study, members, counts)
+    orders, tallies, totals = zip(
+        *(_by_stratum(study, rows, counts) for rows in members), strict=True
+    )
     order = np.concatenate(orders)
     del members, orders
     lengths, subjects = np.array(tallies), np.array(totals)
@@ -110,9 +117,9 @@ def arrange(study: Study, columns: Columns, ties: Ties, among: Flags | None = No
         control_places, real_controls = _places(starts[1][strata], lengths[1][strata])
         rows = order.take(np.concatenate([case_places, control_places]))
         real = np.concatenate([real_cases, real_controls])
-        count = real if study.count is None else real * study.count[rows]
-        k, counts = len(case_places), study.stratum_count
-        weight = repeats = None if counts is None else counts[strata].astype(float)
+        count = real if counts is None else real * counts[rows]
+        k, copies = len(case_places), study.stratum_count
+        weight = repeats = None if copies is None else copies[strata].astype(float)
         relative = None
         if study.weights is not None:
             weight = study.weights[rows[0]]
@@ -166,11 +173,28 @@ def _offset(values: Floats, swapped: Flags, kernel: Kernel) -> Floats:
     return offset[1:] if kernel == "one_case" else offset
 
 
-def _by_stratum(study: Study, rows: Integers) -> tuple[Integers, Integers, Integers | Floats]:
+def _written_out(
+    study: Study, members: list[Integers], counts: Integers
+) -> tuple[list[Integers], Integers]:
+    """List each subject of the small strata with several cases, and give the counts that are left.
+
+    The recursion then takes them, which over many strata is far quicker than Fourier inversion.
+    """
+    if study.rows < _FEW_ROWS:
+        return members, counts
+    sides = np.array([np.bincount(study.stratum[m], counts[m], study.strata) for m in members])
+    is_small = (sides.min(axis=0) > 1) & (sides.sum(axis=0) <= 2 * _MAX_RECURSION_CASES)
+    copies = np.where(is_small[study.stratum], counts, 1)
+    return [rows.repeat(copies[rows]) for rows in members], counts // copies
+
+
+def _by_stratum(
+    study: Study, rows: Integers, counts: Integers | None
+) -> tuple[Integers, Integers, Integers | Floats]:
     """Sort these rows by stratum, and count each stratum's rows and subjects among them."""
     stratum = study.stratum[rows]
     tally = np.bincount(stratum, minlength=study.strata)
-    total = tally if study.count is None else np.bincount(stratum, study.count[rows], study.strata)
+    total = tally if counts is None else np.bincount(stratum, counts[rows], study.strata)
     if (stratum[1:] < stratum[:-1]).any():
         # Sorting packed keys is several times quicker than a stable argsort.
         bits = len(study.label).bit_length()
