@@ -29,14 +29,11 @@ def read_baseline(folder: Path, passed_over: Collection[str] = ()) -> Baseline:
                     f"the baseline '{folder}' is not a result folder: it has no {name}"
                 )
         try:
-            listed = manifest.parse(package.read(manifest.MANIFEST))
-            for name in _NEEDED:
-                if listed.get(name) != package.digest(name):
-                    raise ValueError(f"its {name} was changed after it was published")
-            summary = json.loads(package.read("summary.json"))
+            table, summary_text = map(package.read_unchanged, _NEEDED)
+            summary = json.loads(summary_text)
             formats.require_known(summary, "it")
             surveyed = {name for name, of in summary["implementations"].items() if not of["gating"]}
-            rows = csv.DictReader(io.StringIO(package.read("checks.csv").decode(), ""))
+            rows = csv.DictReader(io.StringIO(table.decode(), ""))
             checks = tuple(
                 as_baseline(formats.renamed(check, summary["format"]))
                 for check in map(checks_csv.outline, rows)

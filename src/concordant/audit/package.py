@@ -1,7 +1,6 @@
 """Reading a result folder, or a zip of one, as plain bytes. Nothing is unpacked or run."""
 
 import hashlib
-import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -9,32 +8,36 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 from concordant.audit import manifest
 from concordant.errors import InputError
 
-LARGEST_FILE = 2**30  # bytes read into memory; data files are only streamed
+MAX_FILE_BYTES = 2**30  # read into memory; data files are only streamed
 
 
 @dataclass(frozen=True)
 class Package:
-    files: dict[str, Callable[[], IO[bytes]]]
+    files: dict[str, Callable[[], Any]]  # each opens its file as bytes
     irregular: list[str]  # links, devices, and zip entries that repeat a name or lie outside
 
     def read(self, name: str) -> bytes:
         with self.files[name]() as file:
-            content = file.read(LARGEST_FILE + 1)
-        if len(content) > LARGEST_FILE:
-            raise InputError(f"{name} is over the limit of {LARGEST_FILE:,} bytes")
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise InputError(f"{name} is over the limit of {MAX_FILE_BYTES:,} bytes")
         return content
 
     def digest(self, name: str) -> str:
-        digest = hashlib.sha256()
         with self.files[name]() as file:
-            while block := file.read(io.DEFAULT_BUFFER_SIZE * 64):
-                digest.update(block)
-        return digest.hexdigest()
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def read_unchanged(self, name: str) -> bytes:
+        """Read a file. Raises ValueError unless it is the one that the manifest lists."""
+        content, listed = self.read(name), manifest.parse(self.read(manifest.MANIFEST))
+        if listed.get(name) != hashlib.sha256(content).hexdigest():
+            raise ValueError(f"its {name} was changed after it was published")
+        return content
 
 
 @contextmanager
@@ -56,7 +59,7 @@ def _of_folder(folder: Path) -> Package:
     package = Package({}, [])
     for name, path in manifest.entries(folder):
         if manifest.is_plain_file(path):
-            package.files[name] = partial(_open, path)
+            package.files[name] = partial(path.open, "rb")
         else:
             package.irregular.append(name)
     return package
@@ -85,10 +88,6 @@ def _of_archive(archive: zipfile.ZipFile) -> Package:
         else:
             package.irregular.append(member.filename)
     return package
-
-
-def _open(path: Path) -> IO[bytes]:
-    return path.open("rb")
 
 
 def _base(name: str) -> str:

@@ -1,1 +1,1 @@
-"""The commands, the workflow's steps, and set-up."""
+"""The commands, and the set-up of the private runtime."""

@@ -55,10 +55,7 @@ def _evidence(folder: Path) -> Evidence:
         if not {manifest.MANIFEST, manifest.EVIDENCE} <= package.files.keys():
             raise InputError(f"'{folder}' is not a result folder")
         try:
-            listed = manifest.parse(package.read(manifest.MANIFEST))
-            if listed.get(manifest.EVIDENCE) != package.digest(manifest.EVIDENCE):
-                raise ValueError(f"its {manifest.EVIDENCE} was changed after it was published")
-            evidence = read_evidence(package.read(manifest.EVIDENCE))
+            evidence = read_evidence(package.read_unchanged(manifest.EVIDENCE))
         except ValueError as error:
             raise InputError(f"'{folder}' cannot be used: {error}") from None
     if not any(other.gating for other in evidence.implementations):
