@@ -65,6 +65,12 @@ def test_bad_configs_name_their_cause(tmp_path, text, words):
         config(tmp_path, text)
 
 
+def test_a_corpus_may_be_under_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(REFERENCE))
+    found = config(tmp_path, "builtin: false\ncorpus: [~/datasets/sleep]").datasets[0]
+    assert found.source.path == str(REFERENCE / "datasets" / "sleep" / "data.csv")
+
+
 def test_the_builtin_corpus_obeys_the_schema_and_is_large_enough():
     validated = corpus_datasets(REFERENCE / "datasets", METHODS)
     assert [d.source for d in validated] == [d.source for d in builtin_datasets()]

@@ -1,6 +1,5 @@
 """A config file, or the same keys from a command line, turned into a Config."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -12,7 +11,7 @@ import msgspec
 from concordant.errors import InputError, unknown
 from concordant.methods.catalogue import Catalogue, build_catalogue
 from concordant.plan.corpus import builtin_datasets, corpus_datasets, dataset
-from concordant.plan.documents import config_schema, read_document, validated
+from concordant.plan.documents import config_schema, path_from, read_document, validated
 from concordant.plan.known_failures import with_known_failures
 from concordant.plan.model import Config
 from concordant.plan.user_methods import user_method, with_owners
@@ -67,7 +66,7 @@ def _config(keys: dict[str, Any], base: Path) -> Config:
         check_names(implementation, catalogue)
     datasets = [dataset(name, entry, base, catalogue) for name, entry in entries("datasets")]
     for corpus in keys.get("corpus", ()):
-        datasets += corpus_datasets(base / corpus, catalogue)
+        datasets += corpus_datasets(path_from(base, corpus), catalogue)
     if keys.get("builtin", True):
         datasets += builtin_datasets()
     for name in (method.name for method in methods):
@@ -105,12 +104,12 @@ def _implementation(name: str, entry: dict[str, Any], base: Path) -> Implementat
     keys |= {"name": name, "kind": "python" if ways == ["path"] else ways[0]}
     keys["directory"] = str(base.absolute())
     if ways != ["command"]:
-        keys["path"] = str((base / os.path.expanduser(entry[ways[0]])).absolute())
+        keys["path"] = str(path_from(base, entry[ways[0]]))
     if "/" in entry.get("python", ""):
-        keys["python"] = str((base / os.path.expanduser(entry["python"])).absolute())
+        keys["python"] = str(path_from(base, entry["python"]))
     implementation = msgspec.convert(keys, Implementation)
     if "known_failures" in entry:
-        file = base / os.path.expanduser(entry["known_failures"])
+        file = path_from(base, entry["known_failures"])
         (known,) = with_known_failures([replace(implementation, gating=True)], file)
         return replace(implementation, known_failures=known.known_failures)
     return implementation

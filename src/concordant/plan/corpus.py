@@ -1,6 +1,5 @@
 """Datasets as they are declared: in a config, or as a folder with data.csv and about.yaml."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
@@ -11,7 +10,7 @@ import msgspec
 from concordant.errors import InputError, unknown
 from concordant.methods.catalogue import Catalogue, build_catalogue, find_method, method_options
 from concordant.paths import REFERENCE
-from concordant.plan.documents import config_schema, read_document
+from concordant.plan.documents import config_schema, path_from, read_document
 from concordant.plan.model import Dataset
 from concordant.spec.declarations import Declared, Figure
 from concordant.spec.printed import printed_range
@@ -58,7 +57,7 @@ def dataset(
     if "table" in keys:
         keys = keys | {"path": ""}
     elif keys.get("path") and (keys.get("formula") or of_users):
-        keys = keys | {"path": str((base / os.path.expanduser(keys["path"])).absolute())}
+        keys = keys | {"path": str(path_from(base, keys["path"]))}
     else:
         raise InputError(f"dataset {name} needs a path and a formula, or a table")
     keys = keys | {"expected": _numbers(keys.get("expected", {}), name)}

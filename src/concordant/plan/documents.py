@@ -1,6 +1,7 @@
 """Reading YAML documents against the schema, with numbers and words kept as they were typed."""
 
 import math
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -61,6 +62,11 @@ def read_document(path: Path, schema: Schema, *, trusted: bool = False) -> dict[
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     document = document or {}
     return _typed(document, schema) if trusted else validated(document, schema, str(path))
+
+
+def path_from(base: Path, text: str) -> Path:
+    """Find a file that a document in the folder `base` names. `~` is the home folder."""
+    return (base / os.path.expanduser(text)).absolute()
 
 
 def validated(document: Any, schema: Schema, where: str) -> dict[str, Any]:

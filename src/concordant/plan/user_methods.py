@@ -1,6 +1,5 @@
 """Turn the `methods` of a config into methods, and into the implementations that they imply."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import Any
 
 from concordant.errors import InputError, unknown
 from concordant.methods.method import PythonFunction, UserMethod
+from concordant.plan.documents import path_from
 from concordant.spec.declarations import Implementation
 from concordant.spec.method import Quantity
 
@@ -80,7 +80,7 @@ def _is_same(one: str, other: str) -> bool:
 
 
 def _file(text: str, base: Path) -> str:
-    path = (base / os.path.expanduser(text)).absolute()
+    path = path_from(base, text)
     if not path.is_file():
         raise InputError(f"{path} does not exist, or is not a file")
     return str(path)
