@@ -1,4 +1,4 @@
-"""Seeded studies of many kinds, for tests of the seven classical methods."""
+"""Seeded studies of many kinds, for tests of the methods for pairs and tables."""
 
 import numpy as np
 

@@ -18,7 +18,7 @@ from typing import Any
 import pytest
 
 from concordant.cli.environment import default_directory
-from concordant.errors import InputError, unknown
+from concordant.errors import InputError
 from concordant.judge.compare import compare
 from concordant.judge.coverage import coverage_of, thin_spots
 from concordant.judge.diagnosis import Setting, diagnose
@@ -86,10 +86,6 @@ def corpus_test(
     name = method or str(getattr(implementation, "__name__", ""))
     tested = find_method(settings.catalogue, name, "say which method to test")
     conventions = [conventions] if isinstance(conventions, str) else conventions
-    known = [convention.name for convention in tested.definition.conventions]
-    for convention in conventions:
-        if convention not in known:
-            raise InputError(unknown("convention", convention, known))
     required = {"default": settings.criteria.digits}
     if isinstance(digits, Mapping):
         required |= {key if key == "default" else f"{name}.{key}": n for key, n in digits.items()}

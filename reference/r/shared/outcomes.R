@@ -1,4 +1,4 @@
-# The ways in which a method can lack an answer.
+# Calling routines: the call that the report shows, and the ways in which it can lack an answer.
 
 # Says why R is not asked for these quantities. ".others" stands for all that it does not give.
 skip <- function(reason, ...) {

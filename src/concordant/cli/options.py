@@ -115,7 +115,6 @@ def _check(command: ArgumentParser) -> None:
     add(
         "--r-time-limit",
         type=_positive,
-        default=600,
         metavar="SECONDS",
         help="how long R may spend on one method (default: 600)",
     )

@@ -56,7 +56,8 @@ def check(arguments: Namespace) -> int:
     name = Path(arguments.file or "table").stem
     datasets = {name: dataset_keys(arguments)}
     config = config_from({"builtin": False, "datasets": datasets}, Path(), "the options")
-    config = replace(config, r_time_limit=arguments.r_time_limit)
+    if arguments.r_time_limit:
+        config = replace(config, r_time_limit=arguments.r_time_limit)
     return _validate(config, arguments, keep_work=False)
 
 

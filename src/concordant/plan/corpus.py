@@ -70,7 +70,7 @@ def dataset(
         name=name,
         source=msgspec.convert(_fields_of(Source, keys), Source),
         methods=tuple(keys.get("methods", ())),
-        level=keys.get("level", 0.95),
+        level=keys.get("level", Dataset.level),
         declared=declared,
         builtin=builtin,
         options={

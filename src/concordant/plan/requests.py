@@ -62,11 +62,9 @@ def _why_no_method(study: Study | None, obstacles: list[InputError], unasked: li
     return why
 
 
-def request_for(
-    method: Method, study: Study, level: float = 0.95, options: Mapping[str, Any] | None = None
-) -> Request:
+def request_for(method: Method, study: Study, options: Mapping[str, Any] | None = None) -> Request:
     """Make the request for one method. Raises InputError if the method does not apply."""
-    return _request(method, study, traits_of(method, study), level, options or {}, ())
+    return _request(method, study, traits_of(method, study), Dataset.level, options or {}, ())
 
 
 def with_conventions(request: Request, method: Method, declared: Collection[str]) -> Request:

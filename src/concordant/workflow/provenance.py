@@ -10,6 +10,7 @@ from concordant import storage
 from concordant.audit.redact import portable
 from concordant.paths import ROOT
 from concordant.spec.evidence import JobRecord, Provenance
+from concordant.spec.method import OWN
 from concordant.workflow.jobs import DIFF, Plan, python_versions
 
 _NOT_REPEATED = ("--out", "--baseline", "--dataset", "--profile")
@@ -41,7 +42,7 @@ def provenance(
     rule_graph: tuple[tuple[str, str], ...],
 ) -> Provenance:
     """Return the record of a run. `by_runner` holds the versions that each runner reported."""
-    versions = {"Python": python_versions() | by_runner.pop("concordant", {})}
+    versions = {"Python": python_versions() | by_runner.pop(OWN, {})}
     if "R" in by_runner and not plan.r_versions:
         by_runner["R (recorded)"] = by_runner.pop("R")
     for other in plan.config.implementations:

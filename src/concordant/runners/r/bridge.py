@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from concordant.methods.method import Method
-from concordant.plan.model import Dataset
+from concordant.plan.model import Config, Dataset
 from concordant.runners.messages import publishable
 from concordant.runners.r import script, session
 from concordant.runners.r.comparison import Cells, cells_of, compare_cells, plain_term
@@ -97,7 +97,7 @@ class LiveR:
     """Answers with the R that is installed. R keeps the last dataset that it read."""
 
     home: Path
-    time_limit: float = 600  # seconds for the reading, and again for each method
+    time_limit: float = Config.r_time_limit  # seconds for the reading, and again for each method
     script: StudyScript | None = None
     cells: Cells | None = None  # as R read them
     _check: ReadingCheck | None = None

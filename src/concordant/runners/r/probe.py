@@ -36,12 +36,12 @@ for (name in strsplit("%s", "\\n")[[1]]) {
 def r_home() -> Path | None:
     """Find R: beside this Python, whose rpy2 was built for it; else $R_HOME; else on the PATH."""
     beside = Path(sys.prefix, "lib", "R")
-    if _executable(beside).exists():
+    if r_program(beside).exists():
         return beside
     home = os.environ.get("R_HOME")
     if not home and (launcher := shutil.which("R")):
         home = subprocess.run([launcher, "RHOME"], capture_output=True, text=True).stdout.strip()
-    return Path(home) if home and _executable(Path(home)).exists() else None
+    return Path(home) if home and r_program(Path(home)).exists() else None
 
 
 def r_environment(home: Path) -> dict[str, str]:
@@ -94,7 +94,7 @@ def r_versions(extra_packages: Iterable[str] = ()) -> dict[str, str] | None:
     if home is None or not has_r():
         return None
     printed = subprocess.run(
-        [_executable(home), *R_OPTIONS],
+        [r_program(home), *R_OPTIONS],
         input=_PRINT_VERSIONS % ("\n".join(packages), MISSING),
         env=r_environment(home) | {"R_DEFAULT_PACKAGES": "NULL"},
         cwd=home,  # the R that computes does not see the current folder's .Renviron either
@@ -117,5 +117,6 @@ def _package_name(name: str) -> str:
     return name
 
 
-def _executable(home: Path) -> Path:
+def r_program(home: Path) -> Path:
+    """Return R's own executable, which its launcher script would start."""
     return home / "bin" / "exec" / "R"

@@ -12,7 +12,7 @@ from typing import Any
 from concordant.methods.method import Method
 from concordant.runners.messages import publishable
 from concordant.runners.r import script
-from concordant.runners.r.probe import R_OPTIONS, r_environment
+from concordant.runners.r.probe import R_OPTIONS, r_environment, r_program
 from concordant.runners.r.reading import Unreadable, reading_statements
 from concordant.runners.r.syntax import r_string, r_value
 from concordant.spec.method import Values
@@ -84,7 +84,7 @@ def _call(
         variables = r_environment(home) | {"LC_ALL": "C.UTF-8", "TMPDIR": folder}
         del variables["R_DEFAULT_PACKAGES"]  # the user's code expects R as it usually starts
         done = subprocess.run(
-            [home / "bin" / "exec" / "R", *R_OPTIONS, f"--file={Path(folder, 'call.R')}"],
+            [r_program(home), *R_OPTIONS, f"--file={Path(folder, 'call.R')}"],
             cwd=method.r_script.parent,
             env=variables,
             stdin=subprocess.DEVNULL,
