@@ -10,22 +10,13 @@ import pandas as pd
 import pyreadstat
 import pytest
 from drawn_formulas import draw, invented_frame
+from small_study import CLEAN, FORMULA, FRAME
 
 from concordant.errors import InputError
 from concordant.runners.r import probe, script, session
 from concordant.runners.r.model import checked
 from concordant.spec.outcome import ScriptPart
 
-FORMULA = "sick ~ dose + town + strata(id)"
-CLEAN = "id,sick,dose,town\n01,1,0.1,Köln\n01,0,0,Bonn\n1,1,12.25,Bonn\n1,0,,Bonn\n1,0,-3,Köln\n"
-FRAME = pd.DataFrame(
-    {
-        "id": ["01", "01", "1", "1", "1"],
-        "sick": [1, 0, 1, 0, 0],
-        "dose": [0.1, 0, 12.25, np.nan, -3],
-        "town": ["Köln", "Bonn", "Bonn", "Bonn", "Köln"],
-    }
-)
 CODED = FRAME.assign(sick=[1, 2, 1, 2, 2], town=[1, 2, 2, 2, 1], dose=FRAME["dose"].fillna(99))
 LABELS = {
     "sick": {1: "Case", 2: "Control"},

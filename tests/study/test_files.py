@@ -6,11 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
+from small_study import CLEAN, FORMULA, FRAME
 
 from concordant.errors import InputError
 from concordant.study import size_limits
@@ -24,16 +24,6 @@ from concordant.study.views import paired_table, paired_values
 
 FILES = Path(__file__).parent / "files"
 UTF8 = {"LC_ALL": "C.UTF-8"}
-FORMULA = "sick ~ dose + town + strata(id)"
-CLEAN = "id,sick,dose,town\n01,1,0.1,Köln\n01,0,0,Bonn\n1,1,12.25,Bonn\n1,0,,Bonn\n1,0,-3,Köln\n"
-FRAME = pd.DataFrame(
-    {
-        "id": ["01", "01", "1", "1", "1"],
-        "sick": [1, 0, 1, 0, 0],
-        "dose": [0.1, 0, 12.25, np.nan, -3],
-        "town": ["Köln", "Bonn", "Bonn", "Bonn", "Köln"],
-    }
-)
 EXPECTED = {
     "label": [True, False, True, False],
     "stratum": [0, 0, 1, 1],
