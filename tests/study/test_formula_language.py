@@ -313,6 +313,10 @@ def test_the_vocabulary_is_what_can_be_evaluated_and_is_documented():
     assert [name for name in FUNCTIONS if f"`{name}" not in manual] == []
 
 
+def test_rounding_true_and_false_gives_numbers_as_in_r():
+    assert list(columns("y ~ round(flag) + strata(s)")) == ["round(flag)"]
+
+
 def test_dates_in_iso_form_have_an_order():
     days = ["2020-02-01", "2019-12-31", None, "2020-10-05"]
     data = {"y": [1, 0, 1, 0], "x": [1, 2, 3, 4], "s": [1] * 4, "day": days}

@@ -100,7 +100,8 @@ def _round(scope: Scope, call: Call, x: Node | None, digits: Node | None) -> Val
     whole = np.floor(size * scale)
     down, up = whole / scale, np.ceil(size * scale) / scale
     is_down = (size - down < up - size) | ((size - down == up - size) & (whole % 2 == 0))
-    return replace(value, data=np.copysign(np.where(is_down, down, up), value.data), steps=None)
+    rounded = np.copysign(np.where(is_down, down, up), value.data)
+    return replace(value, data=rounded, kind="number", steps=None)
 
 
 def _extreme(scope: Scope, call: Call, nodes: list[Node], remove_na: Node | None) -> Value:
