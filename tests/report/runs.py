@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import shlex
 from dataclasses import replace
 from pathlib import Path
 
@@ -46,7 +47,7 @@ def dataset(name: str, values: dict[str, Values], declared: Declared, terms=()) 
             method: Request(tuple(given), terms=tuple(terms)) for method, given in values.items()
         },
         outcomes=dict.fromkeys(("concordant", "R", "oracle"), outcomes),
-        reproduce=f"concordant run --only {name}",
+        reproduce=shlex.join(["concordant", "run", "--only", name]),
     )
 
 

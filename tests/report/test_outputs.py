@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import shlex
 import struct
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -12,7 +13,7 @@ from report import runs
 
 from concordant.audit.baseline import read_baseline
 from concordant.audit.publish import publish
-from concordant.audit.redact import shorten_paths
+from concordant.audit.redact import shorten_paths, without_paths
 from concordant.errors import InputError
 from concordant.judge.verdict import judge
 from concordant.report import causes, console
@@ -145,6 +146,15 @@ def test_no_absolute_path_is_published(tmp_path):
 )
 def test_only_absolute_paths_are_shortened(text, short):
     assert shorten_paths(text) == (short or text)
+
+
+@pytest.mark.parametrize("term", ["I(`weight kg`/h/h)", "I(w /h) + I(x/2)"])
+def test_a_published_command_keeps_the_divisions_of_its_formula(term):
+    command = shlex.join(["concordant", "check", "a.csv", f"y ~ {term} + strata(s)"])
+    base, data = runs.failing(), replace(runs.lecture(), reproduce=command)
+    provenance = replace(base.provenance, command=command)
+    published = without_paths(replace(base, datasets=(data,), provenance=provenance))
+    assert published.provenance.command == published.datasets[0].reproduce == command
 
 
 def test_a_table_s_printed_value_is_not_shown_as_the_witness_s():

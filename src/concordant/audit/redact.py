@@ -1,6 +1,7 @@
 """Absolute paths name people and projects, so published evidence keeps only their last part."""
 
 import re
+import shlex
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -29,8 +30,15 @@ def without_paths(evidence: Evidence) -> Evidence:
         evidence,
         implementations=tuple(map(_implementation, evidence.implementations)),
         datasets=tuple(map(_dataset, evidence.datasets)),
-        provenance=replace(evidence.provenance, command=shorten_paths(evidence.provenance.command)),
+        provenance=replace(evidence.provenance, command=_command(evidence.provenance.command)),
     )
+
+
+def _command(command: str) -> str:
+    """In our own commands a path is a whole word. Within a word, /h/ is a formula's division."""
+    if not command.startswith("concordant "):
+        return shorten_paths(command)
+    return shlex.join(map(portable, shlex.split(command)))
 
 
 def _name(path: str) -> str:
@@ -51,7 +59,7 @@ def _dataset(dataset: DatasetEvidence) -> DatasetEvidence:
     return replace(
         dataset,
         refusal=shorten_paths(dataset.refusal),
-        reproduce=shorten_paths(dataset.reproduce),
+        reproduce=_command(dataset.reproduce),
         outcomes={
             runner: {method: _outcome(outcome) for method, outcome in outcomes.items()}
             for runner, outcomes in dataset.outcomes.items()

@@ -5,7 +5,7 @@ from typing import Any
 
 MAX_CHARACTERS = 200
 MAX_PUBLIC_CHARACTERS = 10_000
-# It errs towards removing too much. That of audit/redact.py also reads formulas, so it must not.
+# It errs towards removing too much. That of audit/redact.py also reads our own sentences.
 _FOLDERS = re.compile(r"""(?<![\w/.)])(?:[A-Za-z]:|~)?[/\\](?=\S)[^'"\n:,;]*[/\\]""")
 # A library's file keeps its place in the package, and any other only its name.
 _FRAME_FOLDERS = re.compile(r'(File ")(?:[^"\n]*-packages/|[^"\n]*/)')
