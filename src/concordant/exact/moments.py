@@ -30,7 +30,8 @@ def moments(pairs: Pairs) -> Moments:
 
     def from_lowest(values: Objects) -> Objects:
         lowest.append(int(values.min()))
-        return values - lowest[-1]
+        fits = int(values.max()) - lowest[-1] < 2**63
+        return (values if fits else values.astype(object)) - lowest[-1]
 
     ones = np.ones(len(pairs.first), np.int64)  # their products with the others are the sums
     table = Table.of(chain(map(from_lowest, differences), [ones]), len(ones))
