@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 from by_name import METHODS, requests_for, run_oracle
 from flint import arb, ctx, fmpq, fmpz_mat
-from oracle.asking import close, table_study
+from oracle.asking import ask, close, pair_study, table_study
 
 from concordant.exact import newton, precision, separation, strata
-from concordant.exact.arithmetic import balls
+from concordant.exact.arithmetic import balls, widened
 from concordant.exact.columns import as_written, columns_by_term, read_column
 from concordant.exact.error_bound import around_maximum
 from concordant.exact.precision import Imprecise
 from concordant.exact.whole_numbers import Table
 from concordant.interruption import TimeIsUp
-from concordant.methods.clogit import oracle
+from concordant.methods.clogit import after_oracle, oracle
 from concordant.runners import builtin
 from concordant.study.build import build_study
 
@@ -110,6 +110,20 @@ def test_no_bound_is_given_where_there_is_no_maximum():
         around_maximum(likelihood, likelihood.at(balls(np.array([120.0]))))
 
 
+def test_a_robust_covariance_is_called_singular_only_if_that_is_proved():
+    scores = np.random.default_rng(0).integers(-9, 10, (62, 60)).cumsum(axis=1)
+    naive = balls(np.eye(60))
+
+    def robust(clusters, doubt):
+        return widened(balls(scores[:clusters].T @ scores[:clusters]), arb(doubt))
+
+    with ctx.workprec(precision.QUICK_BITS):
+        assert after_oracle.unless_singular(robust(62, 1e-9), naive) is not None
+        assert after_oracle.unless_singular(robust(59, 1e-25), naive) is None
+        with pytest.raises(Imprecise):
+            after_oracle.unless_singular(robust(59, 1e-9), naive)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_doubles_only_shorten_the_search_for_separation(monkeypatch, seed):
     random = np.random.default_rng(seed)
@@ -171,3 +185,8 @@ def test_profile_limits_are_skipped_alone_if_time_runs_out_in_them(monkeypatch):
     result = run_oracle("clogit", study, requests_for(study, ["clogit"])["clogit"])
     assert result.skipped == {"profile_ci_low": "no time", "profile_ci_high": "no time"}
     assert "coef" in result.values and result.skipped.keys().isdisjoint(result.values)
+
+
+def test_differences_whose_range_passes_63_bits():
+    study = pair_study([4e18, -4e18, 4e18], [-4e18, 4e18, -4e18])
+    assert ask("paired_t", study, only=("statistic",)) == {"statistic": 0.5}

@@ -11,8 +11,8 @@ from flint import acb, acb_mat, arb, arb_mat
 
 from concordant.exact import double_balls
 from concordant.exact.columns import Objects
-from concordant.exact.conditioning import inverse as ball_inverse
 from concordant.exact.double_balls import Array, DoubleBalls
+from concordant.exact.precision import Imprecise
 from concordant.study.model import Integers
 
 balls: Any = np.frompyfunc(arb, 1, 1)
@@ -129,13 +129,17 @@ def cross(a: Array, b: Array) -> Array:
 
 
 def inverse(matrix: Objects) -> Objects:
-    if is_precise(matrix):
-        return np.array(ball_inverse(arb_mat(matrix.tolist())).tolist())
-    return np.linalg.inv(matrix)
+    """Invert a matrix of full rank, or ask for more precision."""
+    if not is_precise(matrix):
+        return np.linalg.inv(matrix)
+    try:
+        return np.array(arb_mat(matrix.tolist()).inv().tolist())
+    except ZeroDivisionError:
+        raise Imprecise("a matrix of full rank looks singular") from None
 
 
 def cholesky(matrix: Objects) -> Objects | None:
-    """The lower triangular L with L Lᵀ = matrix, or None unless that is positive definite."""
+    """The lower triangular L with L Lᵀ = matrix, or None unless each pivot is surely positive."""
     left, root = matrix, 0 * matrix
     for j in range(len(matrix)):
         if not left[0, 0] > 0:
@@ -143,3 +147,21 @@ def cholesky(matrix: Objects) -> Objects | None:
         root[j:, j] = left[:, 0] / np.sqrt(left[0, :1])
         left = left[1:, 1:] - np.outer(root[j + 1 :, j], root[j + 1 :, j])
     return root
+
+
+def exceeds(matrix: Objects, other: Objects) -> bool:
+    """Prove or disprove that `matrix` less `other`, a covariance, is positive definite.
+
+    Elimination widens balls at every step, so it is done on axes that make it nearly diagonal.
+    """
+    lengths = midpoints(np.sqrt(other.diagonal()))
+    left = (matrix - other) / np.outer(lengths, lengths)
+    if not np.isfinite(doubles := left.astype(float)).all():
+        raise Imprecise("a variance is lost in rounding")
+    axes = balls(np.linalg.eigh(doubles)[1])
+    left = cross(cross(left, axes), axes)
+    while len(left) and left[0, 0] > 0:
+        left = left[1:, 1:] - np.outer(left[1:, 0] / left[0, 0], left[1:, 0])
+    if len(left) and not left[0, 0] <= 0:
+        raise Imprecise("the sign of a pivot is lost in rounding")
+    return not len(left)

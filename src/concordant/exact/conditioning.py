@@ -19,19 +19,11 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat
+from flint import arb
 from numpy.typing import NDArray
 
 from concordant.exact.columns import Column, Objects
 from concordant.exact.precision import Imprecise, Number
-
-
-def inverse(matrix: arb_mat) -> arb_mat:
-    """Invert a matrix of full rank, or ask for more precision."""
-    try:
-        return matrix.inv()
-    except ZeroDivisionError:
-        raise Imprecise("a matrix of full rank looks singular") from None
 
 
 def collinearity(matrix: Objects, its_inverse: Objects) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from concordant.exact import tails
-from concordant.exact.arithmetic import balls, cholesky, inverse
+from concordant.exact.arithmetic import balls, exceeds, inverse
 from concordant.exact.columns import Column, Objects
 from concordant.exact.layouts import row_counts
 from concordant.exact.precision import NAN, Number, Numbers, Solution, exp
@@ -21,8 +21,13 @@ from concordant.exact.strata import weights as weight_column
 from concordant.spec.method import Request
 from concordant.study.model import Study
 
-MIN_ROBUST_SHARE = 1e-14  # of the naive variance; less is taken as none, as docs/methods.md says
+_MIN_ROBUST_SHARE = 1e-14  # of the naive variance; less is taken as none, as docs/methods.md says
 _TIED = 1e-11  # log odds that are closer than this are tied, as docs/after-the-fit.md says
+
+
+def unless_singular(robust: Objects, naive: Objects) -> Objects | None:
+    """Give a robust covariance, or None if in some direction it is all but zero."""
+    return robust if exceeds(robust, naive * _MIN_ROBUST_SHARE) else None
 
 
 @dataclass(frozen=True)
@@ -55,8 +60,7 @@ class Fitted:
         naive = matrix @ self.naive @ matrix.T
         if self.robust is None:
             return values, naive
-        robust = matrix @ self.robust @ matrix.T
-        return values, None if cholesky(robust - naive * MIN_ROBUST_SHARE) is None else robust
+        return values, unless_singular(matrix @ self.robust @ matrix.T, naive)
 
     def wald(self, name: str, weights: Sequence[Sequence[float]]) -> Numbers:
         values, covariance = self.combined(weights)

@@ -9,7 +9,7 @@ from flint import arb, fmpq
 
 from concordant.exact import newton, peaks, tails
 from concordant.exact.aliasing import not_aliased
-from concordant.exact.arithmetic import balls, cholesky, cross, inverse, plain
+from concordant.exact.arithmetic import balls, cross, inverse, plain
 from concordant.exact.columns import Column, Objects, as_written, columns_by_term, term_width
 from concordant.exact.conditioning import cancellation, collinearity, costs
 from concordant.exact.error_bound import around_maximum
@@ -248,10 +248,8 @@ def _covariance(fit: _Fit, columns: list[int]) -> Objects | None:
     if not all(j in fit.finite for j in columns):
         return None
     block = np.ix_(*[[fit.finite[j] for j in columns]] * 2)
-    if fit.robust is None:
-        return fit.covariance[block]
-    excess = fit.robust[block] - fit.covariance[block] * after.MIN_ROBUST_SHARE
-    return None if cholesky(excess) is None else fit.robust[block]
+    naive = fit.covariance[block]
+    return naive if fit.robust is None else after.unless_singular(fit.robust[block], naive)
 
 
 def _tests(
