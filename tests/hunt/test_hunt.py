@@ -172,3 +172,10 @@ def test_an_implementation_that_declines_everything_earns_no_pass(tmp_path):
 def test_a_specimen_drops_empty_rows_and_idle_counts():
     rows = [{"set": 1, "case": case, "x1": 2, "count": count} for case, count in [(1, 1), (0, 0)]]
     assert GeneratedStudy.of("x1", rows).csv == "set,case,x1\n1,1,2\n"
+
+
+def test_a_script_holds_its_quantity_to_the_digits_declared_for_it(tmp_path):
+    strict = plugin(tmp_path, f"{RIGHT} * (1 + 1e-10)", digits={"mcnemar.statistic": 12})
+    finding, *_ = findings_in(strict, tmp_path, seconds=0.01)
+    shown = reproduce(finding)
+    assert (shown.returncode, shown.stderr) == (1, "")

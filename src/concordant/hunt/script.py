@@ -148,7 +148,8 @@ def _command(implementation: Implementation, call: Call) -> str:
 def _comparison(
     found: Disagreement, trials: Trials, request: Request, witnesses: Witnesses, rows: Sequence[int]
 ) -> str:
-    meant, standard = found.check.quantity, trials.standard
+    meant = found.check.quantity
+    standard = trials.standard.for_quantity(found.method.name, meant)
     per = witnesses.quantities[meant].per
     named = list(request.names(witnesses.quantities[meant]))
     terms = {"study": [""], "row": list(map(str, rows))}.get(per, named)
