@@ -2,9 +2,10 @@
 
     python benchmarks/methods.py [--only METHOD]
 
-It needs Rscript with coin and metafor, and statsmodels. Every program gets the same data, already
-in memory, and one thread; times are the least CPU time of several calls. Peak memory is what a call
-allocates beyond its input. The exit status is 1 if a goal is missed or an answer differs.
+It needs Rscript with coin, metafor and vcd, and statsmodels. Every program gets the same data,
+already in memory, and one thread; times are the least CPU time of several calls. Peak memory is
+what a call allocates beyond its input. The exit status is 1 if a goal is missed or an answer
+differs.
 """
 
 import os

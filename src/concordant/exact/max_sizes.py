@@ -12,7 +12,7 @@ MAX_RANKED_PAIRS = 1_000  # for the exact signed-rank distribution
 
 
 class OverLimit(Exception):
-    """The study is past one of the limits above."""
+    """The oracle cannot answer, however much time it is given. The message says why."""
 
 
 def require(size: float, limit: int, what: str) -> None:

@@ -212,6 +212,7 @@ class _Comparison:
         if self.awaits_oracle:
             found = "R gives no answer" if math.isnan(answer) else "it differs from R"
             return self.witnesses.unsettled(check, found)
+        # The rest is how the rules of format 1 judge it.
         if math.isnan(answer) and math.isfinite(self.reported.value):
             return self._not_run(name, f"R gives no answer. {r.reason}".strip(), "shown")
         close = check.digits >= self.min_digits

@@ -24,7 +24,7 @@ class Rules:
     lost_digits: float = 1
     loss_ceiling: float = 13
     stated_witness: str = "stated"  # the name of the answers that a dataset itself states
-    # A built-in method differs from R, and the oracle is past its limits.
+    # A value differs from R, a figure or an identity, and the oracle gave nothing for it.
     unsettled_difference: Literal["fail", "incomplete"] = "incomplete"
     # A single check must lose this many digits; a smaller loss counts if its quantity shares it.
     isolated_loss: float = 2
