@@ -199,3 +199,15 @@ def term_uses(study: Study, position: int, name: str) -> bool:
     """Whether a term is worked out from this numeric column of the file."""
     recipes = (r for _, c in _coding(study, position) if isinstance(c, dict) for r in c.values())
     return any(leaf is study.numeric[name] for r in recipes for leaf in leaves(r, study.numeric))
+
+
+def weight_column(study: Study) -> Column:
+    if study.weights is None:
+        return Column("weights", np.ones(study.rows, np.int8))
+    return read_column("weights", study.weights)
+
+
+def offset_column(study: Study) -> Column:
+    if study.offset is None:
+        return Column("offset", np.zeros(study.rows, np.int8))
+    return numeric_column(study, "offset", study.offset)

@@ -18,12 +18,12 @@ from concordant.exact.likelihood import Point
 from concordant.exact.max_sizes import OverLimit
 from concordant.exact.precision import Imprecise, Number, digits, is_quick
 
-_DOUBLE_STEPS, _BALL_STEPS = 100, 1_000
+_MAX_DOUBLE_STEPS, _MAX_BALL_STEPS = 100, 1_000
 # Profile limits: which coefficient, on which side, and the log-likelihood to fall to.
 Goal = tuple[int, int, Number]
 
 
-class Likelihood(Protocol):
+class Objective(Protocol):
     """A function to climb, whose `information` is minus its second derivative."""
 
     columns: list[int]
@@ -33,7 +33,7 @@ class Likelihood(Protocol):
     def reach(self, beta: Objects) -> float: ...
 
 
-def maximum(likelihood: Likelihood, start: Objects | None = None, tolerance: float = 0) -> Point:
+def maximum(likelihood: Objective, start: Objects | None = None, tolerance: float = 0) -> Point:
     """Find the maximum of the likelihood, which must exist, from a start or from zero."""
     start = np.zeros(len(likelihood.columns)) if start is None else start
     point, _ = _solve(likelihood, start, None, tolerance or 10.0 ** -digits())
@@ -41,16 +41,16 @@ def maximum(likelihood: Likelihood, start: Objects | None = None, tolerance: flo
 
 
 @np.errstate(all="ignore")
-def rough_maximum(likelihood: Likelihood, start: Objects) -> Point | None:
+def rough_maximum(likelihood: Objective, start: Objects) -> Point | None:
     """Climb in doubles alone. Give None if they lead nowhere."""
     with suppress(np.linalg.LinAlgError, ArithmeticError, OverLimit):
-        for point, _, size in islice(_path(likelihood, start, None), _DOUBLE_STEPS):
+        for point, _, size in islice(_path(likelihood, start, None), _MAX_DOUBLE_STEPS):
             if size < 1e-4:
                 return point
     return None
 
 
-def profile_point(likelihood: Likelihood, start: Objects, goal: Goal) -> Objects:
+def profile_point(likelihood: Objective, start: Objects, goal: Goal) -> Objects:
     """Find the coefficients at which the profile likelihood of one of them falls to the goal's."""
     # Convergence is quadratic, so the last step doubles the digits.
     point, step = _solve(likelihood, start, goal, 10.0 ** -(digits() / 2 + 2 * is_quick()))
@@ -59,26 +59,26 @@ def profile_point(likelihood: Likelihood, start: Objects, goal: Goal) -> Objects
 
 @np.errstate(all="ignore")  # a poor start is harmless, and balls do not overflow
 def _solve(
-    likelihood: Likelihood, start: Objects, goal: Goal | None, tolerance: float
+    likelihood: Objective, start: Objects, goal: Goal | None, tolerance: float
 ) -> tuple[Point, Objects]:
     beta = start
     with suppress(np.linalg.LinAlgError, ArithmeticError, OverLimit):
         for point, step, size in islice(
-            _path(likelihood, start.astype(float), goal), _DOUBLE_STEPS
+            _path(likelihood, start.astype(float), goal), _MAX_DOUBLE_STEPS
         ):
             if size < 1e-3:
                 beta = point.beta + step
             if size < 1e-8:
                 break
     path = _path(likelihood, balls(beta), goal, min(tolerance, 10.0 ** -digits()))
-    for point, step, size in islice(path, _BALL_STEPS):
+    for point, step, size in islice(path, _MAX_BALL_STEPS):
         if size < tolerance:
             return point, step
-    raise OverLimit(f"the oracle takes at most {_BALL_STEPS:,} Newton steps")
+    raise OverLimit(f"the oracle takes at most {_MAX_BALL_STEPS:,} Newton steps")
 
 
 def _path(
-    likelihood: Likelihood, beta: Objects, goal: Goal | None, finest: float = 0
+    likelihood: Objective, beta: Objects, goal: Goal | None, finest: float = 0
 ) -> Iterator[tuple[Point, Objects, float]]:
     """Each point on the way, with the step from it and its size, if that is known to `finest`."""
     point = likelihood.at(midpoints(beta))

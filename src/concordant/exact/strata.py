@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 from numpy.typing import NDArray
 
-from concordant.exact.columns import Column, numeric_column, read_column
+from concordant.exact.columns import Column, offset_column, weight_column
 from concordant.exact.layouts import row_counts, stratum_repeats
 from concordant.exact.whole_numbers import Table
 from concordant.study.model import Integers, Study
@@ -98,7 +98,7 @@ def merged(study: Study, rows: Integers, x: Table, ties: str) -> tuple[Strata, I
     Unless the likelihood is exact, a row has one label.
     """
     stratum, label, counts = study.stratum[rows], study.label[rows], row_counts(study)[rows]
-    offset, weight = offsets(study), weights(study)
+    offset, weight = offset_column(study), weight_column(study)
     both = _from_lowest(offset.of_rows(rows), starts_of(stratum)), weight.of_rows(rows)
     extras = Table.of(both, len(rows))
     units = (
@@ -159,15 +159,3 @@ def _fingerprints(*tables: NDArray[Any]) -> NDArray[np.uint64]:
 
 def _differ(one: Integers, other: Integers, tables: Sequence[NDArray[Any]]) -> NDArray[np.bool_]:
     return np.asarray(np.any([(t[one] != t[other]).any(axis=1) for t in tables], axis=0))
-
-
-def weights(study: Study) -> Column:
-    if study.weights is None:
-        return Column("weights", np.ones(study.rows, np.int8))
-    return read_column("weights", study.weights)
-
-
-def offsets(study: Study) -> Column:
-    if study.offset is None:
-        return Column("offset", np.zeros(study.rows, np.int8))
-    return numeric_column(study, "offset", study.offset)

@@ -111,3 +111,13 @@ def ratio_limits(ratio: Number, log_variance: Number, level: float) -> Numbers:
                 else ratio * (sign * z * arb(log_variance).sqrt()).exp()
             )
     return values
+
+
+def proportion_limits(successes: int, failures: int, level: float) -> Numbers:
+    """Clopper and Pearson's limits, which are quantiles of beta distributions."""
+
+    def lower(some: int, others: int) -> Number:
+        odds = beta_odds(some, others + 1, outside(level)) if some else arb(0)
+        return odds / (1 + odds)
+
+    return {"ci_low": lower(successes, failures), "ci_high": 1 - lower(failures, successes)}

@@ -1,9 +1,9 @@
 """The exact binomial test on discordant pairs."""
 
-from flint import arb, fmpq
+from flint import arb
 
 from concordant.exact import layouts, tails
-from concordant.exact.precision import NAN, Number, Solution, quotient
+from concordant.exact.precision import NAN, Solution, quotient
 from concordant.spec.method import Request
 from concordant.study.model import Study
 
@@ -15,7 +15,6 @@ def solve(study: Study, request: Request) -> Solution:
     smaller = less if b < c else greater
     point = (arb(n + 1).lgamma() - arb(b + 1).lgamma() - arb(c + 1).lgamma()).exp() / arb(2) ** n
     z = tails.standardised(b - c, n)
-    outside = tails.outside(request.level)
     return Solution(
         {
             "successes": b,
@@ -31,15 +30,6 @@ def solve(study: Study, request: Request) -> Solution:
             "normal_p_value": 2 * tails.normal_tail(abs(z)),
             "normal_p_one_sided": tails.normal_tail(abs(z)),
             "proportion": quotient(b, n),
-            "ci_low": _lower_limit(b, c, outside),
-            "ci_high": 1 - _lower_limit(c, b, outside),
+            **tails.proportion_limits(b, c, request.level),
         }
     )
-
-
-def _lower_limit(successes: int, failures: int, tail: fmpq) -> Number:
-    """The proportion at which this many successes or more have probability `tail`."""
-    if successes == 0:
-        return 0
-    odds = tails.beta_odds(successes, failures + 1, tail)
-    return odds / (1 + odds)

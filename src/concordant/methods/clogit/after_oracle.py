@@ -13,11 +13,9 @@ from flint import arb, fmpq
 
 from concordant.exact import tails
 from concordant.exact.arithmetic import balls, exceeds, inverse
-from concordant.exact.columns import Column, Objects
+from concordant.exact.columns import Column, Objects, offset_column, weight_column
 from concordant.exact.layouts import row_counts
 from concordant.exact.precision import NAN, Number, Numbers, Solution, exp
-from concordant.exact.strata import offsets
-from concordant.exact.strata import weights as weight_column
 from concordant.spec.method import Request
 from concordant.study.model import Study
 
@@ -145,7 +143,7 @@ def measures_of_fit(study: Study, values: Numbers) -> Numbers:
 
 
 def _log_odds(study: Study, fit: Fitted) -> Objects:
-    offset, columns = offsets(study), fit.columns
+    offset, columns = offset_column(study), fit.columns
     eta = balls(offset.numerators) / offset.denominator
     for j in fit.finite:
         eta = eta + columns[j].compact * (fit.coef[j] / columns[j].denominator)
@@ -175,9 +173,8 @@ def concordance(study: Study, fit: Fitted) -> Numbers:
     # Only ratios of weights matter, so their numerators serve.
     weights, counts = weight_column(study).numerators, row_counts(study).tolist()
     eta, label = _log_odds(study, fit), study.label.tolist()
-    pairs, right = np.zeros(
-        (2, study.rows), object
-    )  # by row; `right` counts a pair twice, a tie once
+    # By row. `right` counts a pair twice, and a tie once.
+    pairs, right = np.zeros((2, study.rows), object)
     for rows in _rows_by_stratum(study):
         for sign, is_case in ((1, True), (-1, False)):
             lead = {row: sign * float(eta[row] - eta[rows[0]]) for row in rows}

@@ -10,7 +10,14 @@ from flint import arb, fmpq
 from concordant.exact import newton, peaks, tails
 from concordant.exact.aliasing import not_aliased
 from concordant.exact.arithmetic import balls, cross, inverse, plain
-from concordant.exact.columns import Column, Objects, as_written, columns_by_term, term_width
+from concordant.exact.columns import (
+    Column,
+    Objects,
+    as_written,
+    columns_by_term,
+    term_width,
+    weight_column,
+)
 from concordant.exact.conditioning import cancellation, collinearity, costs
 from concordant.exact.error_bound import around_maximum
 from concordant.exact.layouts import row_counts, stratum_repeats
@@ -27,7 +34,6 @@ from concordant.exact.strata import (
     merged,
     scatter,
     starts_of,
-    weights,
 )
 from concordant.interruption import TimeIsUp
 from concordant.methods.clogit import after_oracle as after
@@ -55,7 +61,7 @@ class _Fit:
 
 
 class _Model:
-    """Coefficients are held per `units` of each column's numerators, above any difference."""
+    """A study's likelihood. Each column's numerators are divided by its unit, to lie in [0, 1]."""
 
     def __init__(self, study: Study, columns: list[Column], ties: str) -> None:
         self.ties, self.width = ties, len(columns)
@@ -227,7 +233,7 @@ def _weights_constant(study: Study) -> Number:
     """R's weighted Efron and Breslow likelihoods have −w log w for each case, w being the mean."""
     if study.weights is None:
         return 0
-    weight, rows = weights(study), np.flatnonzero(study.label)
+    weight, rows = weight_column(study), np.flatnonzero(study.label)
     counts, totals = row_counts(study)[rows], np.zeros(study.strata, object)
     np.add.at(totals, study.stratum[rows], weight.numerators[rows] * counts.astype(object))
     cases = np.bincount(study.stratum[rows], counts, study.strata).astype(np.int64)

@@ -3,7 +3,7 @@
 from flint import arb, fmpq
 
 from concordant.exact import layouts, tails
-from concordant.exact.precision import Number, Solution, quotient
+from concordant.exact.precision import Solution, quotient
 from concordant.spec.method import Request
 from concordant.study.model import Study
 
@@ -11,7 +11,7 @@ from concordant.study.model import Study
 def solve(study: Study, request: Request) -> Solution:
     pairs, mu = layouts.pairs(study), request.options["mu"]
     above, below = _signs(pairs, mu)
-    n, tail = above + below, tails.outside(request.level)
+    n = above + below
     values = {
         "nonzero_pairs": n,
         "statistic": above,
@@ -20,8 +20,7 @@ def solve(study: Study, request: Request) -> Solution:
         "p_greater": tails.coin_at_most(below, n),
         "p_less": tails.coin_at_most(above, n),
         "proportion": quotient(above, n),
-        "ci_low": _lower_limit(above, below, tail),
-        "ci_high": 1 - _lower_limit(below, above, tail),
+        **tails.proportion_limits(above, below, request.level),
     }
     if mu:
         lower, upper = _signs(pairs, -abs(mu)), _signs(pairs, abs(mu))
@@ -36,11 +35,3 @@ def _signs(pairs: layouts.Pairs, mu: float) -> tuple[int, int]:
     """How many differences lie above `mu`, and how many below."""
     counts = pairs.distinct_differences(mu).items()
     return sum(n for each, n in counts if each > 0), sum(n for each, n in counts if each < 0)
-
-
-def _lower_limit(successes: int, failures: int, tail: fmpq) -> Number:
-    """Clopper and Pearson's lower limit, which is a quantile of a beta distribution."""
-    if successes == 0:
-        return 0
-    odds = tails.beta_odds(successes, failures + 1, tail)
-    return odds / (1 + odds)
