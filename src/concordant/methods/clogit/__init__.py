@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from enum import StrEnum, auto
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from concordant.methods import shapes
 from concordant.methods.clogit import after_fit
 from concordant.methods.clogit.printouts import ALIASES
+from concordant.methods.clogit.traits import Trait
 from concordant.methods.clogit.variants import APPROXIMATIONS, STATA, prefixed
 from concordant.methods.method import Method
 from concordant.methods.quantities import (
@@ -41,16 +41,6 @@ from concordant.study.pairing import treatment_of
 SMALL_ROWS, SMALL_SUBJECTS, SMALL_TERMS = 2_000, 20_000, 12
 
 
-class Trait(StrEnum):
-    WITH_TERMS = auto()  # which the null model has not
-    SMALL = auto()
-    SMALL_WITH_SEVERAL_TERMS = auto()
-    PROFILED = auto()  # small, and not robust
-    ROBUST = auto()
-    CLUSTERED = auto()
-    TIES_MATTER = auto()  # the likelihood is exact, and Efron's or Breslow's would differ
-
-
 def _traits(study: Study) -> set[str]:
     rows = len(study.label)
     subjects = rows if study.count is None else int(study.count.sum())
@@ -66,15 +56,19 @@ def _option_traits(study: Study, options: Mapping[str, Any]) -> set[str]:
     """Raises InputError if the options do not go with the study, or with each other."""
     require_valid(study, options["ties"], options["firth"])
     cases = np.bincount(study.stratum, study.label * (1 if study.count is None else study.count))
+    small, robust, firth = Trait.SMALL in _traits(study), is_robust(study), options["firth"]
     held = {
-        Trait.PROFILED: Trait.SMALL in _traits(study) and not is_robust(study),
-        Trait.ROBUST: is_robust(study),
+        Trait.PROFILED: small and not robust,
+        Trait.ROBUST: robust,
         Trait.CLUSTERED: study.cluster is not None,
         Trait.TIES_MATTER: options["ties"] == "exact"
         and (cases.max() > 1 or study.weights is not None),
+        Trait.CONTRASTS: bool(options["contrasts"]),
+        Trait.CURVES: bool(after_fit.curve_grids(study)),
+        Trait.SMALL_AND_UNPENALISED: small and not firth,
+        Trait.SMALL_WITH_LIKELIHOOD_RATIOS: small and not firth and not robust,
     }
-    after = after_fit.traits(study, options, Trait.SMALL in _traits(study), is_robust(study))
-    return {trait for trait in held if held[trait]} | after
+    return {trait for trait in held if held[trait]}
 
 
 def _settings(study: Study, traits: set[str]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from concordant.errors import InputError
+from concordant.methods.clogit.traits import Trait
 from concordant.methods.quantities import count, estimate, limits, probability, ratio, statistic
 from concordant.spec.method import Identity, Option, Quantity, Requirement
 from concordant.study.contrasts import Contrast, at_settings, independent, read_contrasts
@@ -16,11 +17,6 @@ from concordant.study.expression import Call, Name, printed, walk
 from concordant.study.model import Study, Variable
 
 MAX_CURVES, MAX_CURVE_STEPS = 4, 30
-
-# Traits of a study and its options.
-CONTRASTS, CURVES = "contrasts", "curves"
-WITH_TERMS, SMALL = "with_terms", "small"
-UNPENALISED, NESTED = "small_and_unpenalised", "small_with_likelihood_ratios"
 
 OPTIONS = (
     Option(
@@ -43,9 +39,9 @@ def _on_request(text: str, needs: str, *quantities: Quantity) -> Requirement:
     return Requirement(text, tuple(replace(quantity, **fields) for quantity in quantities))
 
 
-_CONTRAST: dict[str, Any] = {"per": "contrast", "needs": CONTRASTS}
+_CONTRAST: dict[str, Any] = {"per": "contrast", "needs": Trait.CONTRASTS}
 _CONTRAST_ODDS = _CONTRAST | {"error": "contrast_se", "headline": True}
-_POINT: dict[str, Any] = {"per": "point", "needs": CURVES}
+_POINT: dict[str, Any] = {"per": "point", "needs": Trait.CURVES}
 _LR: dict[str, Any] = {"per": "effect", "difference_of": "null_loglik"}
 _CRUDE: dict[str, Any] = {"per": "term", "error": "crude_se"}
 
@@ -63,8 +59,10 @@ REQUIREMENTS = (
             ),
             *limits(ratio, "contrast_ci_{}", "Wald limit of that odds ratio", **_CONTRAST_ODDS),
             probability("contrast_p_value", "two-sided Wald p-value", headline=True, **_CONTRAST),
-            statistic("contrasts_wald", "Wald statistic of all the contrasts", needs=CONTRASTS),
-            probability("contrasts_wald_p_value", "its p-value", needs=CONTRASTS),
+            statistic(
+                "contrasts_wald", "Wald statistic of all the contrasts", needs=Trait.CONTRASTS
+            ),
+            probability("contrasts_wald_p_value", "its p-value", needs=Trait.CONTRASTS),
         ),
     ),
     Requirement(
@@ -81,7 +79,7 @@ REQUIREMENTS = (
     ),
     _on_request(
         "Gives the Wald statistics that SAS and Stata print",
-        WITH_TERMS,
+        Trait.WITH_TERMS,
         statistic("wald_chi_squared", "z²", per="term"),
         ratio("odds_ratio_se", "odds_ratio × se", per="term", error="se"),
         ratio("inverse_odds_ratio", "exp(−coef)", per="term", error="se"),
@@ -91,7 +89,7 @@ REQUIREMENTS = (
     ),
     _on_request(
         "Gives measures of fit",
-        WITH_TERMS,
+        Trait.WITH_TERMS,
         count("subjects", "subjects, in all strata"),
         count("cases", "cases, in all strata"),
         statistic("null_minus_2_loglik", "-2 times the log-likelihood at zero"),
@@ -105,26 +103,26 @@ REQUIREMENTS = (
     ),
     _on_request(
         "Ranks cases above their controls",
-        WITH_TERMS,
+        Trait.WITH_TERMS,
         statistic("concordance", "share of a stratum's case-control pairs that are ranked rightly"),
         statistic("concordance_se", "its infinitesimal-jackknife error"),
     ),
     _on_request(
         "Predicts, and gives residuals",
-        SMALL,
+        Trait.SMALL,
         statistic("predicted", "a subject's chance of being its stratum's one case", per="row"),
         statistic("residual", "label − fitted", per="row"),
     ),
     _on_request(
         "Measures each stratum's influence",
-        UNPENALISED,
+        Trait.SMALL_AND_UNPENALISED,
         statistic("displacement", "dfbetaᵀ × information × dfbeta of a row's stratum", per="row"),
         estimate("dfbeta_min", "the lowest dfbeta of a stratum", "se", per="term"),
         estimate("dfbeta_max", "the highest dfbeta of a stratum", "se", per="term"),
     ),
     _on_request(
         "Tabulates cases, controls and crude odds ratios",
-        UNPENALISED,
+        Trait.SMALL_AND_UNPENALISED,
         count("term_cases", "cases with a 0/1 term's 1, or else all cases", per="term"),
         count("term_controls", "the same for controls", per="term"),
         Quantity("crude_se", "the error of the crude log odds ratio", per="term"),
@@ -135,7 +133,7 @@ REQUIREMENTS = (
     ),
     _on_request(
         "Compares nested fits",
-        NESTED,
+        Trait.SMALL_WITH_LIKELIHOOD_RATIOS,
         statistic("sequential_lr", "likelihood ratio of a formula term, given those before", **_LR),
         probability("sequential_lr_p_value", "its p-value", **_LR),
     ),
@@ -167,16 +165,6 @@ IDENTITIES = (
 )
 
 
-def traits(study: Study, options: Mapping[str, Any], small: bool, robust: bool) -> set[str]:
-    held = {
-        CONTRASTS: bool(options["contrasts"]),
-        CURVES: bool(_grids(study)),
-        UNPENALISED: small and not options["firth"],
-        NESTED: small and not options["firth"] and not robust,
-    }
-    return {trait for trait in held if held[trait]}
-
-
 def settings(study: Study, options: Mapping[str, Any]) -> dict[str, Any]:
     """Give the weights of contrasts and curves, and the parts from which R makes its own."""
     found: dict[str, Any] = {}
@@ -188,7 +176,7 @@ def settings(study: Study, options: Mapping[str, Any]) -> dict[str, Any]:
         found["contrast_weights"] = dict(zip(contrasts, weights.tolist(), strict=True))
         found["independent_contrasts"] = [list(contrasts)[row] for row in independent(weights)]
         found["contrast_parts"] = {name: _parts(study, each) for name, each in contrasts.items()}
-    for column, (terms, values) in _grids(study).items():
+    for column, (terms, values) in curve_grids(study).items():
         middle, zero = values[len(values) // 2], np.zeros(len(term_names(study)))
         for value in values:
             point = at_settings(study, [(1, {column: value}), (-1, {column: middle})], terms, zero)
@@ -237,7 +225,7 @@ def _shifts_in_r(study: Study, variable: Variable) -> bool:
     )
 
 
-def _grids(study: Study) -> dict[str, tuple[list[int], list[str]]]:
+def curve_grids(study: Study) -> dict[str, tuple[list[int], list[str]]]:
     """For each column with a spline: the terms of it alone, and round values to draw it at."""
     grids = {}
     for variable in (term[0] for term in study.formula.terms if len(term) == 1):
