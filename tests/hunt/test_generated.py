@@ -27,7 +27,7 @@ def test_its_file_reads_back_as_the_same_study(tmp_path_factory, shape, data):
         assume(False)
     path = tmp_path_factory.getbasetemp() / "generated.csv"
     path.write_text(generated.csv)
-    again = read_study(Source(path=str(path), formula=generated.formula, **generated.options))
+    again = read_study(Source(path=str(path), formula=generated.formula, **generated.roles))
     one, other = (msgspec.to_builtins(each, enc_hook=plain) for each in (study, again))
     # A message quotes the file's spelling, and counts its header as a row.
     assert bool(one.pop("why_no_label")) == bool(other.pop("why_no_label"))

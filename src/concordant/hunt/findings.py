@@ -39,7 +39,7 @@ def save(found: Disagreement, trials: Trials, seed: int, out: Path) -> Finding:
         "source": f"concordant hunt, seed {seed}",
         "notes": " ".join(details),
         "formula": generated.formula,
-        **generated.options,
+        **generated.roles,
         **generated.chosen,
         "methods": [method.name],
     }

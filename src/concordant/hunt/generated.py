@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from concordant.ladder.samples import COUNT, STRATUM_COUNT
 from concordant.study.build import build_study
 from concordant.study.model import Study
 
 Row = dict[str, object]
-COUNT, STRATUM_COUNT = "count", "repeats"
 # For an offset, weights and clusters: the column, and what the formula gains.
 EXTRAS = {"offset": ("o", " + offset(o)"), "weights": ("w", ""), "cluster": ("c", " + cluster(c)")}
 
@@ -20,9 +20,8 @@ class GeneratedStudy:
     formula: str
     header: tuple[str, ...]  # the stratum comes first
     rows: tuple[tuple[str, ...], ...]
-    method_options: tuple[
-        tuple[str, Any], ...
-    ] = ()  # those not at their default; a mapping as pairs
+    # The options that are not at their default. A mapping is held as pairs.
+    method_options: tuple[tuple[str, Any], ...] = ()
 
     @classmethod
     def of(cls, predictors: str, rows: Sequence[Row]) -> "GeneratedStudy":
@@ -37,7 +36,8 @@ class GeneratedStudy:
         return cls(f"case ~ {predictors} + strata(set)", header, cells)
 
     @property
-    def options(self) -> dict[str, str]:
+    def roles(self) -> dict[str, Any]:
+        """The column of each role that it uses."""
         roles = {"count": COUNT, "stratum_count": STRATUM_COUNT, "weights": EXTRAS["weights"][0]}
         return {role: column for role, column in roles.items() if column in self.header}
 
@@ -76,11 +76,4 @@ class GeneratedStudy:
 
     def study(self) -> Study:
         frame = {name: np.array(column) for name, column in self.columns.items()}
-        options = self.options
-        return build_study(
-            self.formula,
-            frame,
-            count=options.get("count"),
-            stratum_count=options.get("stratum_count"),
-            weights=options.get("weights"),
-        )
+        return build_study(self.formula, frame, **self.roles)

@@ -69,7 +69,7 @@ from concordant.plan.requests import request_for
 from concordant.study.build import build_study
 
 columns = {columns}
-study = build_study({formula!r}, pd.DataFrame(columns){options})
+study = build_study({formula!r}, pd.DataFrame(columns){roles})
 answer = compute(study, request_for(METHOD, study, options={chosen!r}))
 """
 
@@ -105,13 +105,13 @@ def script(
     study = generated.study()
     rows: Sequence[int] = range(study.rows)
     if implementation is None:
-        options = "".join(f", {role}={column!r}" for role, column in generated.options.items())
+        roles = "".join(f", {role}={column!r}" for role, column in generated.roles.items())
         columns = _literal(generated.columns)
         body = _OWN.format(
             method=method.name,
             columns=columns,
             formula=generated.formula,
-            options=options,
+            roles=roles,
             chosen=generated.chosen,
         )
     else:

@@ -11,7 +11,8 @@ from decimal import Decimal
 from hypothesis import strategies as st
 
 from concordant.errors import InputError
-from concordant.hunt.generated import COUNT, STRATUM_COUNT, GeneratedStudy, Row
+from concordant.hunt.generated import GeneratedStudy, Row
+from concordant.ladder.samples import COUNT, STRATUM_COUNT
 from concordant.methods import shapes
 from concordant.spec.method import Option
 from concordant.study.design import term_names

@@ -1,7 +1,7 @@
 """One study put to the implementation and to the oracle, and judged as a run would judge it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from concordant.errors import InputError
@@ -15,6 +15,7 @@ from concordant.ladder.climb import worth_asking
 from concordant.methods.method import Method
 from concordant.plan.requests import request_for, with_conventions
 from concordant.runners.builtin import run_oracle
+from concordant.runners.dispatch import Run
 from concordant.runners.planted import answers_of_faults
 from concordant.spec.declarations import Implementation
 from concordant.spec.evidence import INPUTS
@@ -23,7 +24,6 @@ from concordant.spec.outcome import Outcome
 from concordant.spec.rules import Criteria, Rules
 from concordant.study.model import Study
 
-Run = Callable[[Method, Study, Request], Outcome]
 # What tells one disagreement from another: the quantity, and the way in which it is wrong.
 Kind = tuple[str, str]
 

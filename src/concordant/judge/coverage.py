@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from concordant.judge.datasets import Promises
+from concordant.judge.digits import MAX_DIGITS
 from concordant.judge.records import NAN, Check, Coverage, Gap, Score
 from concordant.judge.reported import unasked
 from concordant.spec.declarations import Implementation
@@ -125,7 +126,7 @@ def scores(evidence: Evidence, checks: Sequence[Check]) -> Iterator[Score]:
             result = check.status == "pass", check.digits
             results[check.implementation, check.method][check.dataset].append(result)
         elif _measures_r(check):
-            digits = 16.0 if _both_lack_an_answer(check) else check.reference_digits
+            digits = MAX_DIGITS if _both_lack_an_answer(check) else check.reference_digits
             result = digits >= check.required_digits, digits
             results["R", check.method][check.dataset].append(result)
     seconds: dict[tuple[str, str], float] = defaultdict(float)

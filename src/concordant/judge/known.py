@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from concordant.judge.compare import WHOLE_METHOD
 from concordant.judge.diagnosis import is_another_method
 from concordant.judge.records import Check
 from concordant.judge.symptoms import MIN_CLOSE_DIGITS, Failure, Symptom, failures
@@ -156,7 +157,7 @@ def fixed(checks: Sequence[Check], implementation: Implementation) -> Iterator[s
             # "" stands for every dataset.
             for place in ((c.method, c.dataset, c.quantity), (c.method, "", c.quantity)):
                 passing[place] = passing.get(place, True) and is_right
-            passing.setdefault((c.method, c.dataset, "all"), True)  # the call did not crash
+            passing.setdefault((c.method, c.dataset, WHOLE_METHOD), True)  # the call did not crash
     for cause in implementation.known_failures:
         pinned = cause.datasets | ({"": cause.anywhere} if cause.anywhere else {})
         mended = [

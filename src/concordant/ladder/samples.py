@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from concordant.study.build import build_study
 from concordant.study.model import Floats, Integers, Study
 
-RESPONSE, STRATUM, COUNT, REPEATS = "case", "set", "count", "repeats"
+RESPONSE, STRATUM, COUNT, STRATUM_COUNT = "case", "set", "count", "repeats"
 USUAL_Z = 2.0  # about how many standard errors an effect is from zero
 
 
@@ -37,7 +37,7 @@ class Sample:
 
     @property
     def columns(self) -> dict[str, NDArray[Any]]:
-        counts = {COUNT: self.count, REPEATS: self.repeats}
+        counts = {COUNT: self.count, STRATUM_COUNT: self.repeats}
         needed = {name: column for name, column in counts.items() if (column != 1).any()}
         return {STRATUM: self.stratum, RESPONSE: self.response, **self.terms, **needed}
 
@@ -47,7 +47,7 @@ class Sample:
             f"{RESPONSE} ~ {' + '.join(self.terms)} + strata({STRATUM})",
             columns,
             count=COUNT if COUNT in columns else None,
-            stratum_count=REPEATS if REPEATS in columns else None,
+            stratum_count=STRATUM_COUNT if STRATUM_COUNT in columns else None,
         )
 
     def take(self, rows: NDArray[Any]) -> "Sample":

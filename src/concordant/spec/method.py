@@ -186,9 +186,8 @@ class Request:
     options: dict[str, Any] = field(default_factory=dict)
     # The conventions that can be judged here: name -> {quantity: the quantity it then means}.
     conventions: dict[str, dict[str, str]] = field(default_factory=dict)
-    labels: dict[str, tuple[str, ...]] = field(
-        default_factory=dict
-    )  # of effects, contrasts, points
+    # The names of the effects, contrasts and points.
+    labels: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def names(self, quantity: Quantity) -> tuple[str, ...]:
         """List what a quantity has a value for. It is empty unless the quantity `is_named`."""
