@@ -221,7 +221,6 @@ def header(*cells: str) -> None:
 
 
 def speed(folder: Path) -> bool:
-    warnings.simplefilter("ignore", SeparationWarning)
     exact = [name for name, peer in PEERS.items() if peer.several_cases]
     passed = True
     for designs, peers in ((ONE_CASE, list(PEERS)), (SEVERAL_CASES, exact)):
@@ -287,20 +286,23 @@ def scaling() -> bool:
             (f"{n:,} of 1:4, 1,000 levels", partial(with_factor, n, 5, 1_000))
             for n in (20_000, 200_000)
         ],
+        [("300 pairs, 200 terms, separated", partial(regular, 300, 2, 1, 200))],
     )
     for sizes in series:
         costs = []
         for title, make in sizes:
             frame = make()
             seconds = best_time(fitter(frame))
-            passed &= fitter(frame)().status == "ok"
+            passed &= fitter(frame)().status == (
+                "infinite_estimate" if "separated" in title else "ok"
+            )
             memory = 1 + extra_memory(fitter(frame), frame)
             costs.append(seconds / len(frame))
             goals = {"linear": costs[-1] < 2 * min(costs[:-1])} if len(costs) > 1 else {}
             if len(frame) == 10_000_000:
                 goals["under 4×"] = memory < 4
             passed &= all(require(ok, f"{title}: {goal}") for goal, ok in goals.items())
-            cost = f"{1e9 * costs[-1]:.0f} ns"
+            cost = f"{1e9 * costs[-1]:,.0f} ns"
             row(title, f"{len(frame):,}", duration(seconds), cost, f"{memory:.1f}× data")
     return passed
 
@@ -357,6 +359,7 @@ def main() -> int:
     parser.add_argument("--rscript", default=PROGRAMS["R"], help="one that has the peers in R")
     parser.add_argument("--python", default=PROGRAMS["Python"], help="and those in Python")
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore", SeparationWarning)
     PROGRAMS.update(R=arguments.rscript, Python=arguments.python)
     print(
         f"{platform.system()} {platform.machine()}, one thread, "

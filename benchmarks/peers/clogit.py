@@ -15,7 +15,6 @@ except ImportError:
     print("absent")
     sys.exit()
 frame = pd.read_csv(path)
-warnings.simplefilter("ignore")  # of the strata that they drop, on every fit
 x = pd.get_dummies(frame[terms.split(" + ")], prefix_sep="", drop_first=True, dtype=float)
 
 if peer == "statsmodels":
@@ -48,6 +47,7 @@ else:
 
     fit(frame[:2_000])  # the first call compiles its loops
 
+warnings.simplefilter("ignore")  # of the strata that they drop, on every fit
 print("ready", flush=True)
 spent, best = 0.0, float("inf")
 while spent < float(budget):

@@ -16,6 +16,7 @@ import numpy as np
 
 from concordant.stats.conditional.differences import Differences
 from concordant.stats.conditional.layout import Flags
+from concordant.study import size_limits
 from concordant.study.model import Floats
 
 # Heights that agree to this share of their terms are tied; it allows for computed columns.
@@ -36,12 +37,15 @@ class Cone:
 
     def __init__(self, differences: Differences, basis: Floats) -> None:
         self._groups, blocks, self._untouched = [], [], []
+        cells = 0
         for group, block in zip(differences.groups, differences.combined(basis), strict=True):
             rows = group.rows
             if differences.is_sparse:  # few strata have a value in any of these columns
                 touched, block = block.touched()
                 self._untouched.append(rows[:, ~touched])
                 rows = rows[:, touched]
+                cells += block.size
+                size_limits.require_within(cells, size_limits.MAX_CELLS, "rows × separated terms")
             if rows.size:
                 self._groups.append(replace(group, rows=rows))
                 blocks.append(np.pad(block, ((0, 0), (int(group.kernel == "one_case"), 0), (0, 0))))

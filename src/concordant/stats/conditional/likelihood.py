@@ -102,6 +102,7 @@ class Likelihood:
             gradient = gradient + part.gradient
             information += part.information
             gross += part.gross
+            del part  # its `by_row` holds the kernel's working arrays
         return Point(position, loglik, gradient.astype(float), information, gross=gross)
 
     @cached_property
