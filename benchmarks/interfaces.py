@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
 import numpy as np
@@ -82,7 +83,7 @@ def commands():
     lecture = (LECTURE, "out ~ trt + strata(pair)")
     rscript = bare_r(*lecture, repeats=5)
     check = timed(*CONCORDANT, "check", *lecture, "--out", "lecture", repeats=3)
-    row("`check`, the lecture", check, "bare `Rscript`", rscript, 6)
+    row("`check`, the lecture", check, "bare `Rscript`", rscript, 5)
     row("`run`, from nothing", timed(*CONCORDANT, "run"), "the same `Rscript`", rscript, 30)
     Path("Empty").write_text("rule all:\n    input: []\n")
     empty = timed(sys.executable, "-m", "snakemake", "-s", "Empty", "-c1", repeats=3)
@@ -139,10 +140,7 @@ def files():
     }
 
     def milliseconds(read, argument):
-        read(argument)
-        started = time.perf_counter()
-        read(argument)
-        return 1e3 * (time.perf_counter() - started)
+        return 1e3 * min(timeit.repeat(lambda: read(argument), timer=time.process_time, number=1))
 
     sizes = (200, 20_000, 200_000)
     print(f"\n| Format | {' | '.join(f'{rows:,} rows' for rows in sizes)} |\n|{' --- |' * 4}")

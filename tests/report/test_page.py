@@ -260,7 +260,7 @@ def test_search_finds_everything_that_a_row_shows(visit, mixed):
     [
         ("erratum", "1.735"),
         ("other, R at fault", "0.625"),
-        ("0.625", "0.625"),
+        ("other 0.625", "0.625"),
         ("lecture 0.210526316", "0.21052631578947367"),
         ("1.23457e-101", "1.2345678901234567e-101"),
         ("ci_low[years_since_the_first_diagnosis_of_any_kind_1]", "0.625"),
