@@ -171,6 +171,17 @@ def test_no_answer_from_r_is_told_from_a_wrong_one():
     assert "is wrong on 1 and gives no answer on 1" in banner(run)
 
 
+def test_a_number_that_a_plug_in_does_not_give_shows_no_pass():
+    data = study(SETS)
+    data = with_plugin(data, "cmh", Outcome(values=true(data, "cmh", "odds_ratio")))
+    blocks = section(run_of(data, implementations=theirs()), "results")
+    rows = [row for row in texts(table_under(blocks, "The main numbers"))[1:] if len(row) > 1]
+    assert {(row[2] == "–", row[-1]) for row in rows} == {
+        (False, "pass"),
+        (True, "only concordant"),
+    }
+
+
 def test_what_cannot_apply_to_a_study_is_no_gap():
     run = run_of(study("infertility"))
     document = repr(build_document(run, "0" * 64))

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from concordant.report.estimates import Estimate, headline_estimates, paper_lines, value_of
@@ -13,6 +14,7 @@ from concordant.report.model import (
     Cell,
     Column,
     Heading,
+    Mark,
     Paragraph,
     Plot,
     Span,
@@ -25,7 +27,7 @@ from concordant.report.plots.curve import Curve, curve_plot
 from concordant.report.plots.forest import Interval, forest_plot
 from concordant.report.reading import r_calls, reading_facts, warnings
 from concordant.report.run import JudgedRun
-from concordant.report.text import counted, number, one_line
+from concordant.report.text import counted, number, one_line, some
 from concordant.spec.evidence import DatasetEvidence
 from concordant.spec.method import OWN
 
@@ -93,11 +95,20 @@ def _estimates_table(run: JudgedRun, estimates: list[Estimate]) -> Table:
             [
                 e.declared.name,
                 *(number(e.of(runner), 8) for runner in (*shown, *witnesses)),
-                mark([check for name in shown for check in e.checks_of(name)]),
+                _result(e, shown),
             ]
             for e in group
         )
     return Table(columns, rows)
+
+
+def _result(estimate: Estimate, shown: list[str]) -> Mark:
+    """A pass must not be read as that of a user's implementation that gave no number."""
+    result = mark([check for name in shown for check in estimate.checks_of(name)])
+    given = [name for name in shown if estimate.checks_of(name)]
+    if result.tone == "good" and len(given) < len(shown):
+        return replace(result, text=one_line(f"only {some(given, 1)}", 30), tone="quiet")
+    return result
 
 
 def _forest(study: DatasetEvidence, estimates: list[Estimate]) -> list[Block]:
