@@ -13,11 +13,13 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # before NumPy loads
 
 import argparse
+import math
 import platform
 import subprocess
 import sys
 import tempfile
 import time
+import timeit
 import tracemalloc
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -36,6 +38,7 @@ from concordant.stats.classical.signed_ranks import rank_sum_quantile
 
 R_SCRIPT = Path(__file__).parent / "peers" / "methods.R"
 BUDGET_SECONDS = 0.4  # a program repeats its call until this is spent
+MIN_BATCH_SECONDS = 0.005
 FORMULA = "case ~ x + strata(pair)"
 Call = Callable[[], Sequence[float]]
 
@@ -86,7 +89,7 @@ def binary_pairs(pairs: int) -> tuple[pd.DataFrame, Callable[[], np.ndarray]]:
     """A long frame, and how a peer gets its table. Thirty pairs come as the table itself."""
     exposed = np.random.default_rng(pairs).integers(0, 2, 2 * pairs)
     frame = pd.DataFrame(
-        {"pair": np.repeat(np.arange(pairs), 2), "case": np.tile([1, 0], pairs), "x": exposed}
+        {"pair": np.repeat(np.arange(pairs) + 1, 2), "case": np.tile([1, 0], pairs), "x": exposed}
     )
 
     def tabulate() -> np.ndarray:
@@ -375,11 +378,11 @@ METHODS = (
 
 def measure(call: Call) -> Timing:
     answers, times, spent = np.array(call(), dtype=float), [], 0.0
+    # The CPU clock is too coarse for one quick call, so those are timed in batches.
+    batch = math.ceil(MIN_BATCH_SECONDS / timeit.timeit(call, number=1))
     while spent < BUDGET_SECONDS or len(times) < 3:
-        started = time.process_time()
-        call()
-        times.append(time.process_time() - started)
-        spent += times[-1]
+        times.append(timeit.timeit(call, timer=time.process_time, number=batch) / batch)
+        spent += times[-1] * batch
     tracemalloc.start()
     call()
     peak = tracemalloc.get_traced_memory()[1]

@@ -6,18 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from concordant.study.model import Integers
-from concordant.study.table import Numbers
+from concordant.study.table import CACHED_ROWS, Numbers
 from concordant.study.values import Ids
-
-_BLOCK = 1 << 15  # keeps the temporaries in the cache
 
 
 def number_strata(columns: list[Ids]) -> tuple[Integers, tuple[NDArray[Any] | range, ...]]:
     """Number each row's stratum, and give for each column the id behind each number."""
-    codes, distinct = number(columns[0].keys)
-    is_one_number = len(columns) == 1 and columns[0].names is None and distinct.dtype.kind == "i"
-    if is_one_number and int(distinct[-1]) - int(distinct[0]) == len(distinct) - 1:
-        return codes, (range(int(distinct[0]), int(distinct[-1]) + 1),)  # which takes no memory
+    ids = columns[0].keys
+    if len(columns) == 1 and columns[0].names is None and ids.dtype.kind == "i":
+        ids = ids.astype(np.int64, copy=False)
+        if _counts_up(ids):
+            first, last = int(ids[0]), int(ids[-1])
+            return ids - first if first else ids, (range(first, last + 1),)  # which takes no memory
+    codes, distinct = number(ids)
     keys = [distinct]
     for column in columns[1:]:
         inner, inner_keys = number(column.keys)
@@ -34,16 +35,15 @@ def number(keys: Numbers) -> tuple[Integers, Numbers]:
     """Number the keys 0, 1, ... in their order, and list the distinct ones. Avoids sorting."""
     if keys.dtype.kind == "i":
         keys = keys.astype(np.int64, copy=False)
-        counts_up = _counts_up(keys)
-        lowest, highest = map(int, (keys[0], keys[-1]) if counts_up else (keys.min(), keys.max()))
+        lowest, highest = int(keys.min()), int(keys.max())
         if highest - lowest < 4 * len(keys):
             offsets = keys - lowest if lowest else keys
-            if not counts_up:
-                occurs = np.zeros(highest - lowest + 1, dtype=bool)
-                occurs[offsets] = True
-                if not occurs.all():
-                    return (occurs.cumsum() - 1)[offsets], occurs.nonzero()[0] + lowest
-            return offsets, np.arange(lowest, highest + 1, dtype=np.int64)
+            occurs = np.zeros(highest - lowest + 1, dtype=bool)
+            occurs[offsets] = True
+            distinct = occurs.nonzero()[0] + lowest
+            return offsets if len(distinct) == len(occurs) else (occurs.cumsum() - 1)[
+                offsets
+            ], distinct
     if (keys[1:] >= keys[:-1]).all():
         starts = np.concatenate(([True], keys[1:] != keys[:-1]))
         return starts.cumsum() - 1, keys[starts]
@@ -53,8 +53,8 @@ def number(keys: Numbers) -> tuple[Integers, Numbers]:
 
 def _counts_up(keys: Integers) -> bool:
     """Tell whether each key is the one before it or one more, as the ids of most files are."""
-    for start in range(0, len(keys) - 1, _BLOCK):
-        part = keys[start : start + _BLOCK + 1]
+    for start in range(0, len(keys) - 1, CACHED_ROWS):
+        part = keys[start : start + CACHED_ROWS + 1]
         if (part[1:] - part[:-1]).view(np.uint64).max() > 1:  # unsigned, a step down is huge
             return False
     return bool(keys[0] <= keys[-1])

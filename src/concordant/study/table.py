@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Numbers = NDArray[Any]  # booleans, integers, or floats in which NaN is missing
 Mask = NDArray[np.bool_]
 
+CACHED_ROWS = 1 << 15  # a block of this many stays in the cache between two passes
+
 
 @dataclass(frozen=True)
 class Text:
@@ -61,9 +63,12 @@ def length(column: RawColumn) -> int:
 
 def ones_of(values: Numbers) -> Mask | None:
     """Say where the values are 1, or give None unless all are 0 or 1."""
-    nonzero = np.count_nonzero(values != 0)
-    ones = values == 1
-    return ones if np.count_nonzero(ones) == nonzero else None
+    ones = np.empty(len(values), dtype=bool)
+    for start in range(0, len(values), CACHED_ROWS):
+        part, marks = (each[start : start + CACHED_ROWS] for each in (values, ones))
+        if np.count_nonzero(np.equal(part, 1, out=marks)) != np.count_nonzero(part != 0):
+            return None
+    return ones
 
 
 def as_text(values: Iterable[object]) -> Text:

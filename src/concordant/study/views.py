@@ -101,7 +101,7 @@ def _members(marks: Mask, one: Rows, other: Rows) -> tuple[Mask, Mask]:
         return marks[one], marks[other]
     # Neighbours are the two bytes of one number, which splits faster than a stride is copied.
     both = np.ascontiguousarray(marks).view("<u2")
-    return both & 0xFF != 0, both > 0xFF
+    return both.astype(np.uint8) != 0, both > 0xFF
 
 
 def predictor_scale(study: Study, *, measured: bool = False) -> Scale:
