@@ -45,9 +45,10 @@ else:
         names = [name.replace("[T.", "").rstrip("]") for name in found.coef().index]
         return names, found.coef(), found.se()
 
-    fit(frame[:2_000])  # the first call compiles its loops
 
 warnings.simplefilter("ignore")  # of the strata that they drop, on every fit
+if peer == "pyfixest":
+    fit(frame[:2_000])  # the first call compiles its loops
 print("ready", flush=True)
 spent, best = 0.0, float("inf")
 while spent < float(budget):
