@@ -75,3 +75,11 @@ def test_the_search_of_large_studies_finds_what_that_of_small_ones_does(monkeypa
         monkeypatch.setattr(firth, "_MAX_SMALL_CELLS", cells)
         found.append(quietly("y ~ a + b + strata(s)", paired(a=x[0], b=x[1]), firth=True).coef)
     assert found[1] == pytest.approx(found[0], rel=1e-9)
+
+
+def test_a_profile_limit_where_the_penalised_value_is_positive():
+    frame = paired(a=[-5, 4, -5], b=[9e12, -5e12, 5e12], o=[-1, -10, 9])
+    fit = quietly("y ~ a + b + offset(o) + strata(s)", frame, firth=True)
+    assert fit.llf > 1
+    low = fit.confidence_interval(method="profile").low
+    assert np.exp(low) == pytest.approx([18.443605660401083, 1.0000000000016238], rel=1e-12)

@@ -109,7 +109,7 @@ def _direct_crossing(fit: Estimate, along: Floats, quantile: float) -> tuple[Poi
         pull += slope * axis
         inner, gain = root @ pull, float(pull @ pull) / 2
         excess = float(point.loglik - fit.point.loglik) + gain + quantile**2 / 2
-        is_near = abs(excess) < _NEAR * quantile**2 + 1e-14 * (1 - fit.point.loglik)
+        is_near = abs(excess) < _NEAR * quantile**2 + 1e-14 * (1 + abs(fit.point.loglik))
         if is_near and gain < _SETTLED_GAIN and likelihood.reach(inner) < _SETTLED_REACH:
             top = point._replace(position=point.position + inner, loglik=point.loglik + gain)
             return (top, slope / error) if slope > 0 else None
@@ -157,7 +157,7 @@ def _find_crossing(
             move, allowed = math.copysign(longest, excess), 4 * allowed
         else:
             move = excess / rate
-        rounding = 1e-14 * (1 - top)
+        rounding = 1e-14 * (1 + abs(top))  # a penalised value may be positive
         if abs(excess) < _NEAR * quantile**2 + rounding:
             settled = converged or _gain(likelihood, point, within) < rounding
             return (point, slope) if settled else None
