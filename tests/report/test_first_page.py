@@ -176,7 +176,7 @@ def test_a_number_that_a_plug_in_does_not_give_shows_no_pass():
     data = with_plugin(data, "cmh", Outcome(values=true(data, "cmh", "odds_ratio")))
     blocks = section(run_of(data, implementations=theirs()), "results")
     rows = [row for row in texts(table_under(blocks, "The main numbers"))[1:] if len(row) > 1]
-    assert {(row[2] == "–", row[-1]) for row in rows} == {
+    assert {(row[1] == "–", row[-1]) for row in rows} == {
         (False, "pass"),
         (True, "only concordant"),
     }
