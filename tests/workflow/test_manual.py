@@ -93,7 +93,7 @@ def test_every_check_command(checkout):
         for page in PAGES
         for command in commands(page)
         if command[0] == "check"
-        if page.name != "worked-analyses.md"  # test_worked_analyses.py runs its four together
+        if page not in (PAGES[0], PROJECT / "docs/worked-analyses.md")  # each has its own test
     }
     assert len(checks) >= 4
     for command in sorted(checks):
@@ -107,3 +107,12 @@ def test_the_example_config(checkout):
     (checkout.root / "study.csv").symlink_to(PROJECT / "reference/datasets/infertility/data.csv")
     assert checkout.run("run").returncode == 0
     assert [check["printed"] for check in checkout.checks() if check["printed"]] == ["1.4090"]
+
+
+@pytest.mark.slow
+def test_the_readme_s_study_prints_what_it_shows(checkout):
+    check, verify = (c for c in commands(PAGES[0]) if c[0] in ("check", "verify"))
+    (shown,) = blocks(PAGES[0], ("text",))
+    done = checkout.run(*check)
+    assert (done.returncode, done.stdout) == (0, shown)
+    assert checkout.run(*verify).returncode == 0
