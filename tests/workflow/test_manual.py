@@ -116,3 +116,11 @@ def test_the_readme_s_study_prints_what_it_shows(checkout):
     done = checkout.run(*check)
     assert (done.returncode, done.stdout) == (0, shown)
     assert checkout.run(*verify).returncode == 0
+
+
+@pytest.mark.slow
+def test_the_readme_s_example_plug_in_passes(checkout):
+    init, run = (c for c in commands(PAGES[0]) if c[0] in ("init", "run"))
+    assert checkout.run(*init).returncode == 0
+    assert checkout.run(*run, "--dataset", "lecture26_trial").returncode == 0
+    assert "my_implementation" in {check["implementation"] for check in checkout.checks()}
