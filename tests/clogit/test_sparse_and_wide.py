@@ -2,10 +2,12 @@
 
 import math
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from by_name import against_oracle, requests_for, run_oracle, run_own
 from clogit_studies import pairs, quietly
 
 from concordant.errors import InputError
@@ -32,13 +34,19 @@ OPTIONS = (
 )
 
 
+GUESSES = {
+    (owner, name): getattr(owner, name)
+    for owner, name in ((cone.Cone, "_projection"), (estimate, "_unbounded_directions"))
+}
+
+
 def use_short_cuts(monkeypatch, wanted):
     least = 1 if wanted else math.inf
     monkeypatch.setattr(design, "MIN_SPARSE_CELLS", 2)
     monkeypatch.setattr(design, "MIN_SPARSE_COLUMNS", 1)
     monkeypatch.setattr(design, "MIN_SPARSE_SIZE", least)
-    monkeypatch.setattr(cone, "MIN_WIDE", least)
-    monkeypatch.setattr(estimate, "MIN_WIDE", least)
+    for (owner, name), guess in GUESSES.items():
+        monkeypatch.setattr(owner, name, guess if wanted else lambda *_: None)
 
 
 def with_factors(seed, strata=40):
@@ -136,10 +144,26 @@ def test_a_guess_changes_no_verdict_on_separation(monkeypatch, seed):
     assert_same_both_ways(monkeypatch, compute)
 
 
+@pytest.mark.parametrize("seed", [529, 848, 1132])
+def test_a_slope_for_each_rare_level_is_separated_as_the_oracle_finds(seed):
+    """On these the simplex method alone stalls, or overlooks a direction."""
+    random = np.random.default_rng(seed)
+    frame = {"y": [1, 0, 0] * 14, "s": np.arange(42) // 3, "g": random.integers(0, 2, 42)}
+    frame |= {
+        "f": (random.random(42) ** 2 * 5).astype(int),
+        "age": random.normal(55, 12, 42).round(1),
+    }
+    study = build_study("y ~ factor(f) * age + g + strata(s)", frame)
+    request = replace(requests_for(study, ["clogit"])["clogit"], quantities=("coef", "se"))
+    job = "clogit", study, request
+    checks = against_oracle("clogit", request, run_own(*job), run_oracle(*job), own=True)
+    assert {check.status for check in checks} == {"pass"}
+
+
 @pytest.mark.parametrize(("overlap", "status"), [(0, "infinite_estimate"), (1e-9, "ok")])
 def test_a_tiny_overlap_counts_among_many_terms(overlap, status):
     random = np.random.default_rng(0)
-    others = random.normal(size=(cone.MIN_WIDE, 60))
+    others = random.normal(size=(12, 60))
     # The last two pairs differ in x alone.
     columns = {f"z{j}": np.r_[each, 0, 0] for j, each in enumerate(others)}
     frame = pairs(x=np.r_[np.zeros(60), 1, -overlap], **columns)

@@ -3,13 +3,12 @@
 There is a constraint for every such couple, far too many to list. A dual simplex method works on
 a small pool of them, and a pass over the data adds those that its answer violates most.
 
-With many columns that takes thousands of pivots, so a projection on the cone by least squares is
+That can take thousands of pivots, and rounding can stall it, so a projection by least squares is
 tried first. Its answer counts only if it passes the simplex method's own tests. SciPy's HiGHS
 would not serve: its tolerances stop at 1e-10, where this resolves an overlap of 1e-11.
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +23,6 @@ _TIE = 1e-13
 # The inverse is updated this many times at most, and only while no decision is close.
 _REFRESH, _CLEAR = 25, 1e-4
 _MOVES = 1e-11  # the least movement of a coefficient that is more than rounding
-MIN_WIDE = 12  # columns, from which a guess and its check are quicker than the simplex method alone
 _MAX_EXTENSIONS, _MAX_ROUNDING = 200, 1e-9
 
 
@@ -70,7 +68,7 @@ class Cone:
         """Marks the rows whose labels no direction settles."""
         unsettled = [np.ones(group.rows.shape, dtype=bool) for group in self._groups]
         while (objective := self._mean_gap(unsettled)).any():
-            guess = self._projection(objective) if self._width >= MIN_WIDE else None
+            guess = self._projection(objective)
             if guess is not None and self._settle(unsettled, guess, _CLEAR * np.abs(guess).max()):
                 continue
             if not self._settle(unsettled, *self._furthest(objective)):
@@ -91,9 +89,6 @@ class Cone:
         def moves(way: Floats) -> bool:
             if (self._seen @ way > _MOVES).any():
                 return True
-            if self._width < MIN_WIDE:
-                with suppress(Undecided):
-                    return bool(way @ self._furthest(way)[0] > _MOVES)
             guess = self._projection(way)
             if guess is not None and (not guess.any() or way @ guess > _CLEAR):
                 return bool(guess.any())

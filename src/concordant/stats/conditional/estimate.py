@@ -7,7 +7,7 @@ import numpy as np
 
 from concordant.stats.aliasing import inputs_of
 from concordant.stats.conditional import newton
-from concordant.stats.conditional.cone import MIN_WIDE, Cone, Undecided
+from concordant.stats.conditional.cone import Cone, Undecided
 from concordant.stats.conditional.differences import DenseDifferences, Differences
 from concordant.stats.conditional.layout import Group, arrange
 from concordant.stats.conditional.likelihood import Likelihood, Point
@@ -99,10 +99,9 @@ def separation(
 
     Without separation, the groups are the very list that `rank` has.
     """
-    differences, basis = rank.likelihood.differences, None
+    differences = rank.likelihood.differences
     groups = differences.groups
-    if len(rank.kept) >= MIN_WIDE:
-        basis = _unbounded_directions(study, rank, attempt or _ordinary(rank)[0])
+    basis = _unbounded_directions(study, rank, attempt or _ordinary(rank)[0])
     if basis is None:
         basis = _cone_basis(rank)
     if not basis.size:
