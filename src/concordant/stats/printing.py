@@ -1,6 +1,7 @@
 """Write numbers and tables as plain text."""
 
 import math
+from collections.abc import Mapping
 
 
 def number(value: float) -> str:
@@ -13,6 +14,10 @@ def p_value(value: float) -> str:
 
 def limits(low: float, high: float) -> str:
     return "-" if math.isnan(low) and math.isnan(high) else f"{number(low)} to {number(high)}"
+
+
+def left_out(rows_by_reason: Mapping[str, int]) -> list[str]:
+    return [f"Rows left out, {reason}: {rows:,}." for reason, rows in rows_by_reason.items()]
 
 
 def table(rows: list[list[str]]) -> list[str]:

@@ -2,7 +2,6 @@
 
 import inspect
 import warnings
-from collections.abc import Iterable
 
 
 class StatisticalWarning(UserWarning):
@@ -33,10 +32,9 @@ class ApproximationWarning(StatisticalWarning):
     """The data are past the size limit of an exact distribution."""
 
 
-def warn_of_reading(notes: Iterable[str]) -> None:
-    """Give a study's notes as warnings, at the line that called the library."""
+def warn_caller(message: str, category: type[Warning]) -> None:
+    """Give a warning at the line that called the library, however deep in it this is."""
     level, frame = 1, inspect.currentframe()
     while frame and frame.f_globals.get("__name__", "").startswith("concordant.stats"):
         level, frame = level + 1, frame.f_back
-    for note in notes:
-        warnings.warn(note, ReadingWarning, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)

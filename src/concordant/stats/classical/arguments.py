@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from concordant.errors import InputError, unknown
 from concordant.stats.classical.tails import Alternative
-from concordant.stats.warnings import warn_of_reading
+from concordant.stats.warnings import ReadingWarning, warn_caller
 from concordant.study.build import build_study
 from concordant.study.frames import as_floats, is_pandas
 from concordant.study.model import Floats, Integers, Study
@@ -49,7 +49,8 @@ def study_of(
         raise InputError("a formula needs a frame as the second argument")
     study = build_study(data, frame, **options)
     study.require_only()
-    warn_of_reading(study.notes)
+    for note in study.notes:
+        warn_caller(note, ReadingWarning)
     return study
 
 
@@ -99,7 +100,7 @@ def refuse_frame(frame: object) -> None:
 
 def term_of(study: Study) -> str:
     """Name the study's predictors, for a warning."""
-    return " + ".join(":".join(part.name for part in term) for term in study.formula.terms)
+    return " + ".join(study.formula.term_labels)
 
 
 def check_choice(option: str, value: object, choices: Sequence[object]) -> None:

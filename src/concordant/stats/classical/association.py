@@ -12,22 +12,16 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack
 
-from concordant.stats.classical import tails
-from concordant.stats.classical.results import ChiSquared
+from concordant.stats.classical.results import NO_TEST, ChiSquared, chi_squared
 from concordant.stats.classical.tables import in_blocks
 from concordant.study.decimals import difference
 from concordant.study.model import Floats, Integers
 from concordant.study.scales import Scale
 from concordant.study.strata import number
 
-NO_TEST = ChiSquared(math.nan, 0, math.nan)
 _BLOCK_CELLS = 262_144  # bounds the memory of intermediate results
 _SAFE_PIVOT = 0.03  # of a level's variance; above it, under two digits are lost
 _MIN_PIVOT = 1e-12  # of a cell's variance; with less left of it, rounding would decide the test
-
-
-def chi_squared(statistic: float, df: int) -> ChiSquared:
-    return ChiSquared(statistic, df, tails.chi_squared_tail(statistic, df)) if df else NO_TEST
 
 
 def one_df(excess: float, variance: float) -> ChiSquared:

@@ -72,8 +72,7 @@ def cochran_q(
     """
     found, term, left_out = _blocks_of(data, frame, counts, options, blocks.binary_blocks)
     test = _compare_treatments(found, _centred_labels)
-    status = "ok" if test.df else warn("no_information", term, _NO_VARIATION)
-    return _result("Cochran's Q test", test, found, status, left_out)
+    return _result("Cochran's Q test", test, found, term, left_out)
 
 
 def friedman(
@@ -94,8 +93,7 @@ def friedman(
     """
     found, term, left_out = _blocks_of(data, frame, counts, options, blocks.ordered_blocks)
     test = _compare_treatments(found, _centred_ranks)
-    status = "ok" if test.df else warn("no_information", term, _NO_VARIATION)
-    return _result("Friedman's test", test, found, status, left_out)
+    return _result("Friedman's test", test, found, term, left_out)
 
 
 def van_elteren(
@@ -134,9 +132,6 @@ def van_elteren(
         z=z,
         alternative=alternative,
     )
-
-
-_NO_VARIATION = "the response varies within no complete block"
 
 
 def _blocks_of(
@@ -209,12 +204,13 @@ def _centred_ranks(values: Floats) -> Floats:
 
 
 def _result(
-    title: str, test: ChiSquared, found: blocks.Blocks, status: Any, left_out: Mapping[str, int]
+    title: str, test: ChiSquared, found: blocks.Blocks, term: str, left_out: Mapping[str, int]
 ) -> BlocksResult:
+    problem = "the response varies within no complete block"
     return BlocksResult(
         statistic=test.statistic,
         pvalue=test.pvalue,
-        status=status,
+        status="ok" if test.df else warn("no_information", term, problem),
         left_out=left_out,
         df=test.df,
         blocks=len(found.values) if found.repeats is None else int(found.repeats.sum()),

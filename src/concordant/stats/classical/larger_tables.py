@@ -7,8 +7,8 @@ import numpy as np
 
 from concordant.errors import InputError
 from concordant.stats.classical import association
-from concordant.stats.classical.association import NO_TEST, Subjects
-from concordant.stats.classical.results import ChiSquared, Status
+from concordant.stats.classical.association import Subjects
+from concordant.stats.classical.results import NO_TEST, ChiSquared, Status
 from concordant.stats.classical.tables import CountTables
 from concordant.study import blocks, scales
 from concordant.study.model import Floats, Integers, Study

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from concordant.stats.classical import tails
-from concordant.stats.classical.results import ChiSquared
+from concordant.stats.classical.results import ChiSquared, chi_squared
 from concordant.stats.classical.tables import CountTables, fitted_cell
 from concordant.study.model import Floats
 
@@ -86,5 +86,4 @@ def breslow_day(strata: CountTables, odds_ratio: float, *, tarone: bool) -> ChiS
     variance = 1 / (1 / fitted + 1 / (fitted + gap) + 1 / off_fitted + 1 / (off_fitted + off_gap))
     if tarone:
         excess -= variance * (repeats @ excess) / (repeats @ variance)
-    statistic = float(repeats @ (excess * excess / variance))
-    return ChiSquared(statistic, df, tails.chi_squared_tail(statistic, df))
+    return chi_squared(repeats @ (excess * excess / variance), df)

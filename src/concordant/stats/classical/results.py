@@ -1,19 +1,19 @@
 """What the results of the classical tests have in common."""
 
-import warnings
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from concordant.stats import printing
-from concordant.stats.classical.tails import Interval
-from concordant.stats.warnings import ApproximationWarning, DegenerateDataWarning
+from concordant.stats.classical.tails import Interval, chi_squared_tail
+from concordant.stats.warnings import ApproximationWarning, DegenerateDataWarning, warn_caller
 
 Status = Literal[
     "ok",
     "no_information",  # no discordant pair, informative stratum or non-zero difference
-    "boundary",  # the odds ratio is 0 or infinite
+    "boundary",  # a ratio is 0 or infinite, or kappa has no error
     "singular",  # the differences are constant or collinear, or a covariance lacks full rank
     "approximate",  # past the size limit of the exact distribution
 ]
@@ -80,7 +80,7 @@ class Result(ABC):
         notes = [_NOTES[self.status]] if self.status in _NOTES else []
         if (side := getattr(self, "alternative", "two-sided")) != "two-sided":
             notes.append(f"One-sided: {side}.")
-        notes += [f"Rows left out, {reason}: {rows:,}." for reason, rows in self.left_out.items()]
+        notes += printing.left_out(self.left_out)
         tables = (printing.table(_filled(rows)) for rows in (estimates, tests) if rows[1:])
         return printing.Summary.of([self._heading()], *tables, notes)
 
@@ -120,11 +120,16 @@ class ChiSquared:
     pvalue: float
 
 
-def warn(status: Status, term: str, problem: str) -> Status:
-    """Warn of a problem with a term, and return `status`.
+NO_TEST = ChiSquared(math.nan, 0, math.nan)
 
-    The warning points at the line that called the test, so the test must call this directly.
-    """
+
+def chi_squared(statistic: float, df: int) -> ChiSquared:
+    """Give a statistic its p-value. With no degree of freedom there is no test."""
+    return ChiSquared(float(statistic), df, chi_squared_tail(statistic, df)) if df else NO_TEST
+
+
+def warn(status: Status, term: str, problem: str) -> Status:
+    """Warn of a problem with a term, and return `status`."""
     category = ApproximationWarning if status == "approximate" else DegenerateDataWarning
-    warnings.warn(f"{term}: {problem}", category, stacklevel=3)
+    warn_caller(f"{term}: {problem}", category)
     return status

@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike
 
 from concordant.errors import InputError
 from concordant.stats.classical import arguments
-from concordant.stats.classical.association import chi_squared, compare_levels
+from concordant.stats.classical.association import compare_levels
 from concordant.stats.classical.results import (
     ChiSquared,
     Result,
     Rows,
     StatisticRow,
     Status,
+    chi_squared,
     warn,
 )
 from concordant.study import blocks

@@ -1,7 +1,6 @@
 """Turn the arguments of `clogit` into a result and its warnings."""
 
 import math
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -20,9 +19,10 @@ from concordant.stats.warnings import (
     ConvergenceWarning,
     DegenerateDataWarning,
     NotEstimableWarning,
+    ReadingWarning,
     SeparationWarning,
     StatisticalWarning,
-    warn_of_reading,
+    warn_caller,
 )
 from concordant.study.build import build_study
 from concordant.study.clogit_options import Ties, is_robust, require_valid
@@ -101,8 +101,8 @@ def clogit(
     require_valid(study, ties, firth)
     if contrasts is not None:
         read_contrasts(study, contrasts)  # a mistake in one is reported before the fit
-    if study is not y:
-        warn_of_reading(study.notes)
+    for note in () if study is y else study.notes:
+        warn_caller(note, ReadingWarning)
 
     design = design_matrix(study)
     groups = arrange(study, design.columns, ties)
@@ -131,7 +131,7 @@ def clogit(
         message = "; ".join(f"{term} {text}" for of, term, text in problems if of is category)
         if category is SeparationWarning and fit.sandwich is None:
             message += "; Firth's penalty (firth=True, or --firth) gives finite estimates"
-        warnings.warn(message, category, stacklevel=2)
+        warn_caller(message, category)
 
     constant = 0.0 if ties == "exact" else tied.constant(study)
     null = fit.likelihood.null if firth else fit.rank.likelihood.null

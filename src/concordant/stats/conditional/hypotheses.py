@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from concordant.stats.classical.results import ChiSquared
-from concordant.stats.classical.tails import chi_squared_tail
+from concordant.stats.classical.results import ChiSquared, chi_squared
 from concordant.stats.conditional import firth, newton, robust
 from concordant.stats.conditional.differences import between_rows, times
 from concordant.stats.conditional.estimate import Estimate, estimate
@@ -125,9 +124,3 @@ def _same_position(source: Likelihood, point: Point, target: Likelihood) -> Floa
         triangle = np.linalg.qr(np.vstack(between_rows(groups, both)), mode="r")
     width = target.basis.shape[1]
     return np.linalg.solve(triangle[:width, :width], triangle[:width, width])
-
-
-def chi_squared(statistic: float, df: int) -> ChiSquared:
-    if not df:
-        return ChiSquared(math.nan, 0, math.nan)
-    return ChiSquared(float(statistic), df, chi_squared_tail(statistic, df))

@@ -1,13 +1,12 @@
 """What coefficients say about rows: their chances within a set, and how well they are ranked."""
 
 import math
-import warnings
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from concordant.stats.warnings import NotEstimableWarning
+from concordant.stats.warnings import NotEstimableWarning, warn_caller
 from concordant.study.decimals import residual
 from concordant.study.design import design_matrix, offset_of
 from concordant.study.model import Floats, SourceRows, Study
@@ -93,7 +92,7 @@ def undetermined(fitted: Study, new: Study, coef: Floats) -> NDArray[np.bool_]:
         if (departs := np.abs(now @ recipe) > allowed).any():
             name = design.names[j]
             message = f"{name} has no estimate, so the sets that depend on it have no prediction"
-            warnings.warn(message, NotEstimableWarning, stacklevel=3)
+            warn_caller(message, NotEstimableWarning)
         depends |= departs
     return np.isin(new.stratum, new.stratum[depends])
 

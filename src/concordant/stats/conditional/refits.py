@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from concordant.errors import InputError
-from concordant.stats.classical.results import ChiSquared
+from concordant.stats.classical.results import ChiSquared, chi_squared
 from concordant.stats.conditional import hypotheses
 from concordant.stats.conditional.differences import Differences
 from concordant.stats.conditional.rank import centred_triangle
+from concordant.stats.warnings import warn_caller
 from concordant.study.design import offset_of
 from concordant.study.design_columns import Columns
 from concordant.study.model import Study
@@ -39,9 +40,9 @@ def likelihood_ratio(first: "ClogitResult", second: "ClogitResult") -> ChiSquare
     same_offset = _require_nested(small, large)
     df = large.df_model - small.df_model
     if not (small.converged and large.converged):
-        return hypotheses.chi_squared(math.nan, df)
+        return chi_squared(math.nan, df)
     if not same_offset:
-        return hypotheses.chi_squared(2 * max(large.llf - small.llf, 0.0), df)
+        return chi_squared(2 * max(large.llf - small.llf, 0.0), df)
     return hypotheses.likelihood_ratio(large._fit, small._fit.likelihood, small._fit.point, df)
 
 
@@ -121,7 +122,7 @@ def odds_ratio_table(fit: "ClogitResult", alpha: float) -> "pd.DataFrame":
                     clogit(study.with_terms([term]), ties=fit.ties, firth=fit.firth), alpha
                 )
             for each in caught:
-                warnings.warn(f"in its crude fit, {each.message}", each.category, stacklevel=3)
+                warn_caller(f"in its crude fit, {each.message}", each.category)
             if (factor := study.factors.get(term[0].name)) and term[0].name not in study.recipes:
                 name = f"{term[0].name}{factor.levels[factor.reference]} (reference)"
                 rows[name] = [

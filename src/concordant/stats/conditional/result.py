@@ -1,7 +1,6 @@
 """What `clogit` returns."""
 
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,7 +20,7 @@ from concordant.stats.conditional.hypotheses import TermTests
 from concordant.stats.conditional.likelihood import Likelihood
 from concordant.stats.conditional.summary import summarise
 from concordant.stats.printing import Summary
-from concordant.stats.warnings import ConvergenceWarning
+from concordant.stats.warnings import ConvergenceWarning, warn_caller
 from concordant.study.clogit_options import Ties
 from concordant.study.design import Design
 from concordant.study.model import Floats, Study
@@ -280,7 +279,7 @@ class ClogitResult:
             ]
             if np.isnan(found[j]).any():
                 message = f"a profile limit of {self.terms[j]} did not converge"
-                warnings.warn(message, ConvergenceWarning, stacklevel=2)
+                warn_caller(message, ConvergenceWarning)
         return Interval(*found.T)
 
     def test_terms(self, terms: str | Sequence[str]) -> TermTests:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from concordant.stats import printing
 from concordant.stats.printing import Summary, number, p_value, table
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def summarise(fit: "ClogitResult", level: float, method: "IntervalMethod") -> Su
     interval = f"{100 * level:g}% CI ({'Wald' if method == 'wald' else 'profile'})"
     terms = [["Term", "Odds ratio", interval, "Coefficient", "SE", "z", "p"]]
     for j, name in enumerate(fit.terms):
-        span = "-" if np.isnan(limits[j]).all() else " to ".join(map(number, limits[j]))
+        span = printing.limits(*limits[j])
         rest = map(number, (fit.coef[j], fit.se[j], fit.z[j]))
         terms.append([name, number(fit.odds_ratio[j]), span, *rest, p_value(fit.p_value[j])])
     if found := fit.contrasts:
@@ -39,7 +40,7 @@ def summarise(fit: "ClogitResult", level: float, method: "IntervalMethod") -> Su
         for name, test in named.items()
     ]
     notes = [f"{term} {problem}." for term, problem in fit.problems.items()]
-    notes += [f"Rows left out, {reason}: {rows:,}." for reason, rows in fit.study.left_out.items()]
+    notes += printing.left_out(fit.study.left_out)
     repeats = fit.study.stratum_count
     if unused := (fit.study.strata if repeats is None else int(repeats.sum())) - fit.strata_used:
         kind = "only cases or only controls" if fit.ties == "exact" else "no case, or one subject"
