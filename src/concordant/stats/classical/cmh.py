@@ -120,8 +120,7 @@ def cmh(
         except InputError:
             strata = None
     else:
-        arguments.refuse_frame(frame)
-        source = tables.tables_from_arrays(data, counts, binary=False)
+        source = tables.tables_from_arrays(data, frame, counts, binary=False)
         strata = source if source.counts.shape[1:] == (2, 2) else None
     if scores is not None or strata is None:
         found = three_statistics(source, scores, by_label=arguments.is_labelled_table(data))

@@ -143,7 +143,7 @@ def exact_odds_ratio(
     34.0
     """
     _check_options(alternative, ordering, mid_p)
-    strata = tables.tables_of(data, frame, counts, options, binary=True)
+    strata = tables.tables_of(data, frame, counts, options)
     total, odds = ExposedCases(strata), common_odds(strata)
     odds_ratio = odds.odds_ratio  # it is 0, infinite or NaN exactly where the conditional one is
     status: Status = "ok"

@@ -37,7 +37,7 @@ class NoncentralHypergeometric:
     ) -> None:
         if not 1e-100 <= odds_ratio <= 1e100:
             raise InputError(f"the odds ratio must be from 1e-100 to 1e100, and is {odds_ratio!r}")
-        strata = tables.tables_of(data, frame, counts, options, binary=True)
+        strata = tables.tables_of(data, frame, counts, options)
         self._total, self._odds_ratio = ExposedCases(strata), float(odds_ratio)
         if self._total.span > MAX_EXACT_RANGE:
             raise InputError(f"the total's range is {self._total.span:,}, over {MAX_EXACT_RANGE:,}")

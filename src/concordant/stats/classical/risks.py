@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from concordant.stats.classical import arguments
-from concordant.stats.classical.tables import CountTables, tables_of
+from concordant.stats.classical.tables import CountTables, tables_from_arrays
 from concordant.study.views import risk_tables
 
 NO_COMPARISON = "no stratum has both groups"
@@ -27,7 +27,7 @@ def groups_of(
     """Turn a function's arguments into tables."""
     study = arguments.study_of_tables(data, frame, options, counts)
     if study is None:
-        tables = tables_of(data, frame, counts, options, binary=True)
+        tables = tables_from_arrays(data, frame, counts, binary=True)
         return Groups(tables, "Risk of the first column: the first row against the second")
     view, term = risk_tables(study), arguments.term_of(study)
     label = f"{study.formula.label} = {study.case_value}"

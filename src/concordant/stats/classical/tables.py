@@ -27,10 +27,9 @@ class CountTables:
     repeats: Integers | None
     term: str = "the predictor"
     left_out: Mapping[str, int] = field(default_factory=dict)
-    levels: tuple[str, ...] = ()  # the name of each row, if they come from a study
 
     def blocks(self) -> Iterator[tuple[Floats, Floats | None]]:
-        """Yield the cells a few strata at a time, as (levels, 2, strata), with their repeats."""
+        """Yield the cells a few strata at a time, as `in_blocks` does."""
         return in_blocks(self.counts, self.repeats)
 
     def total(self, values: Integers) -> int:
@@ -54,29 +53,26 @@ def in_blocks(
 
 
 def tables_of(
-    data: Any,
-    frame: Any,
-    counts: ArrayLike | None,
-    options: arguments.StudyOptions,
-    *,
-    binary: bool,
+    data: Any, frame: Any, counts: ArrayLike | None, options: arguments.StudyOptions
 ) -> CountTables:
-    """Turn a test's arguments into tables. With `binary`, arrays too must be 2×2."""
+    """Turn a test's arguments into 2×2 tables."""
     if study := arguments.study_of_tables(data, frame, options, counts):
         return tables_from_study(study)
-    arguments.refuse_frame(frame)
-    return tables_from_arrays(data, counts, binary=binary)
+    return tables_from_arrays(data, frame, counts, binary=True)
 
 
 def tables_from_study(study: Study) -> CountTables:
     """Count a study's 2×2 tables."""
     tables = views.binary_tables(study)
     term = arguments.term_of(study)
-    return CountTables(tables.counts, tables.repeats, term, study.left_out, tables.levels)
+    return CountTables(tables.counts, tables.repeats, term, study.left_out)
 
 
-def tables_from_arrays(data: Any, counts: ArrayLike | None, *, binary: bool) -> CountTables:
-    """Check one table or several."""
+def tables_from_arrays(
+    data: Any, frame: Any, counts: ArrayLike | None, *, binary: bool
+) -> CountTables:
+    """Check one table or several. With `binary`, they must be 2×2."""
+    arguments.refuse_frame(frame)
     given = arguments.whole_numbers(data, "the tables")
     cells = given[np.newaxis] if given.ndim == 2 else given
     most = 2 if binary else 100
