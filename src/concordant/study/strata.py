@@ -41,9 +41,8 @@ def number(keys: Numbers) -> tuple[Integers, Numbers]:
             occurs = np.zeros(highest - lowest + 1, dtype=bool)
             occurs[offsets] = True
             distinct = occurs.nonzero()[0] + lowest
-            return offsets if len(distinct) == len(occurs) else (occurs.cumsum() - 1)[
-                offsets
-            ], distinct
+            codes = offsets if len(distinct) == len(occurs) else (occurs.cumsum() - 1)[offsets]
+            return codes, distinct
     if (keys[1:] >= keys[:-1]).all():
         starts = np.concatenate(([True], keys[1:] != keys[:-1]))
         return starts.cumsum() - 1, keys[starts]

@@ -13,7 +13,7 @@ from concordant.study.model import Floats, Integers
 _BLOCK_CELLS = 16_384  # stays in the cache, and keeps each running sum short
 # Plain subtraction and cross-products keep 13 digits while the measurements' mean square is at
 # most this multiple of the differences' variance, and no variable is nearly collinear.
-_MAX_OFFSET, _MIN_EIGENVALUE = 1e5, 1e-2
+_MAX_CANCELLATION, _MIN_EIGENVALUE = 1e5, 1e-2
 
 
 @dataclass(frozen=True)
@@ -61,15 +61,17 @@ def _from_cross_products(data: Measurements, mu: float) -> Moments | None:
     shift = sums / n
     mean, scatter = guess + shift, products - sums[:, np.newaxis] * shift
     spread = scatter.diagonal()
-    offsets = ((squares + n * mean * mean) / spread).tolist()
-    for offset, own, about_guess in zip(
-        offsets, spread.tolist(), products.diagonal().tolist(), strict=True
+    cancellations = ((squares + n * mean * mean) / spread).tolist()
+    for cancellation, own, about_guess in zip(
+        cancellations, spread.tolist(), products.diagonal().tolist(), strict=True
     ):
-        if not (offset < _MAX_OFFSET and 1e-200 < own < 1e200 and about_guess < 4 * own):
+        if not (
+            cancellation < _MAX_CANCELLATION and 1e-200 < own < 1e200 and about_guess < 4 * own
+        ):
             return None
     lengths = np.sqrt(spread)
     eigenvalues, axes = np.linalg.eigh(scatter / lengths / lengths[:, np.newaxis])
-    if eigenvalues[0] < max(_MIN_EIGENVALUE, max(offsets) / _MAX_OFFSET):
+    if eigenvalues[0] < max(_MIN_EIGENVALUE, max(cancellations) / _MAX_CANCELLATION):
         return None
     along = ((mean - mu) / lengths) @ axes
     distance = (n - 1) * float(along @ (along / eigenvalues))

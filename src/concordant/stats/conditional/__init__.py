@@ -1,1 +1,1 @@
-"""Conditional logistic regression, by the exact conditional likelihood."""
+"""Conditional logistic regression: the exact likelihood, and Efron's and Breslow's."""

@@ -17,7 +17,7 @@ Block: TypeAlias = Any  # an array (columns, places, strata), or a SparseBlock t
 _CACHED = 40_000  # values that are worked on together
 _HUGE = 1e300  # the difference of two larger numbers may overflow
 # A column this much larger than its differences loses digits to the rounding of its decimals.
-_LARGE_OFFSET = 4.5
+_MAX_PLAIN_SIZE = 4.5
 
 
 class Differences(ABC):
@@ -46,9 +46,9 @@ class Differences(ABC):
 
         return SparseDifferences(groups, columns)
 
-    def has_large_offset(self) -> bool:
+    def is_far_from_zero(self) -> bool:
         """Say whether a column is so much larger than its differences that its rounding shows."""
-        return bool((self.size > _LARGE_OFFSET).any())
+        return bool((self.size > _MAX_PLAIN_SIZE).any())
 
     @abstractmethod
     def as_written(self) -> list[Block]:

@@ -16,7 +16,7 @@ _MAX_INFLATION = 16.0
 _MAX_SPARSE_INFLATION, _MAX_SPARSE_ROUNDS = 64.0, 6
 _MAX_UNALIASED_INFLATION = 1e4  # aliasing takes 1 / aliasing.MAX_SHARE²
 # A column this much larger than its differences may be a constant, but for rounding.
-_MAX_OFFSET = 1e9
+_MAX_CERTAIN_SIZE = 1e9
 
 
 class Rank(NamedTuple):
@@ -32,12 +32,12 @@ def independent(differences: Differences, inputs: aliasing.Inputs | None = None)
     constant: dict[int, list[int]] = {
         j: [] for j, spread in enumerate(differences.spread.tolist()) if not spread
     }
-    blocks = differences.as_written() if differences.has_large_offset() else differences.blocks
+    blocks = differences.as_written() if differences.is_far_from_zero() else differences.blocks
     if constant:
         blocks = [block.take(varying, axis=0) for block in blocks]
     plain = Likelihood(differences, identity[:, varying] if constant else identity, blocks)
     is_sound = well_conditioned(plain, plain.design_point)
-    if (differences.size < _MAX_OFFSET).all():
+    if (differences.size < _MAX_CERTAIN_SIZE).all():
         if is_sound:
             return Rank(plain, varying, constant)
         if is_sparse and _inflation(plain.design_point) < _MAX_UNALIASED_INFLATION:

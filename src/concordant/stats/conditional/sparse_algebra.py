@@ -14,9 +14,8 @@ from concordant.stats.conditional.sparse import SparseBlock, gram, scale_rows, s
 from concordant.study.design_columns import Sparse
 from concordant.study.model import Floats
 
-_MIN_SHARE_LEFT = (
-    1e-8  # of a column's sum of squares by earlier ones, for sums of products to serve
-)
+# Of a column's sum of squares by earlier ones, for sums of products to serve.
+_MIN_SHARE_LEFT = 1e-8
 _PIECE = 8_000  # rows that are worked on together
 _WHOLE = 1e-7  # a coefficient this near a whole number is tried as that number
 _MIN_PAIRED = 0.9  # the squared correlation at which one sparse column is taken out of another
