@@ -83,3 +83,22 @@ def test_a_profile_limit_where_the_penalised_value_is_positive():
     assert fit.llf > 1
     low = fit.confidence_interval(method="profile").low
     assert np.exp(low) == pytest.approx([18.443605660401083, 1.0000000000016238], rel=1e-12)
+
+
+@both
+def test_a_far_peak_on_the_way_to_separation_is_found(run):
+    frame = {
+        "s": [1, 1, 2, 2, 3, 3, 4, 4, 5, 5],
+        "y": [1, 0, 1, 0, 0, 0, 1, 0, 1, 0],
+        "a": [-1, 3, 5, 9, -5, -7, -1, -2, 2, -2],
+        "b": [-9, 6, -6, 7, 8, 6, -2, -4, -2, 0],
+        "o": [3, 7, 7, 4, -6, 5, -2, 0, -4, -6],
+        "n": [3, 52, 36, 4, 1, 5, 3, 1, 5, 4],
+        "w": [2, 2, 4, 4, 5, 5, 1, 1, 8, 8],
+    }
+    study = build_study("y ~ a + b + strata(s) + offset(o)", frame, count="n", weights="w")
+    request = replace(requests_for(study, ["clogit"], firth=True)["clogit"], quantities=("loglik",))
+    # The peak that is reached from zero has -1.854.
+    assert run("clogit", study, request).values["loglik"] == pytest.approx(
+        -0.021081550304, abs=1e-11
+    )

@@ -50,6 +50,20 @@ def rough_maximum(likelihood: Objective, start: Objects) -> Point | None:
     return None
 
 
+@np.errstate(all="ignore")
+def rough_path(likelihood: Objective, steps: int) -> list[Objects]:
+    """List the first points of a climb from zero, in doubles. There need be no maximum."""
+    points = []
+    with suppress(np.linalg.LinAlgError, ArithmeticError, OverLimit):
+        for point, _, size in islice(
+            _path(likelihood, np.zeros(len(likelihood.columns)), None), steps
+        ):
+            points.append(point.beta)
+            if size < 0.1:
+                break
+    return points
+
+
 def profile_point(likelihood: Objective, start: Objects, goal: Goal) -> Objects:
     """Find the coefficients at which the profile likelihood of one of them falls to the goal's."""
     # Convergence is quadratic, so the last step doubles the digits.

@@ -15,7 +15,7 @@ from concordant.exact.precision import Number
 
 _MIN_SCARCE_ERROR = 0.5  # the most that one standard error moves any log odds
 _STARTS_PER_COLUMN, _MAX_STARTS, _MAX_RIDGES = 8, 40, 10
-_MAX_FALL = 7.0
+_MAX_FALL, _MAX_PLAIN_STEPS = 7.0, 16
 _SAME_PLACE, _SAME_HEIGHT = 1e-2, 1e-7
 
 
@@ -116,6 +116,8 @@ class Landscape:
         centre, random = centre.astype(float), np.random.default_rng(1)
         count = min(_STARTS_PER_COLUMN * len(centre), _MAX_STARTS)
         starts = [centre, 0 * centre, *(peak.beta[penalised.columns] for peak in self.peaks)]
+        if len(centre) == self.width:  # the penalty may hold back a far higher likelihood
+            starts += newton.rough_path(self.plain, _MAX_PLAIN_STEPS)[1:]
         for axis in (*self.axes.T, *np.diag(np.linalg.norm(self.axes, axis=1))):
             if (step := axis[penalised.columns]).any():
                 starts += [self._far(penalised, centre, side * step) for side in (-1, 1)]
