@@ -173,7 +173,7 @@ def _witness_lines(run: JudgedRun, owner: str) -> Iterator[str]:
 def _with_r(check: Check) -> str:
     if check.status == "fail" and check.digits >= check.required_digits:
         return "both_wrong"
-    if check.status == "reference_fault" and math.isnan(check.expected):
+    if check.status != "pass" and math.isnan(check.expected):
         return "no_answer"
     return ending(check) if check.status in ("pass", "reference_fault") else "fail"
 

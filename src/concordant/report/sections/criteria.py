@@ -36,7 +36,7 @@ _OUTCOMES: list[list[Cell]] = [
     ["R is needed and missing, or the script that calls it fails", "not run", "incomplete"],
     ["A witness is past its stated limit, and another one judged", "not run", "shown"],
     [
-        "Differs from R, even within its tolerance, and the oracle is silent",
+        "Differs from R (even within its tolerance), a figure or an identity; the oracle is silent",
         "not run",
         "incomplete",
     ],

@@ -134,7 +134,8 @@ def _datasets(run: JudgedRun) -> list[Block]:
 def _dataset_row(dataset: DatasetEvidence) -> list[Cell]:
     shape, checksum = dataset.description, dataset.sha256[:12]
     if shape is None:
-        return [dataset.name, one_line(f"Refused: {dataset.refusal}"), "0", "0", "0", checksum]
+        why = f"Refused: {dataset.refusal}" if dataset.refusal else "Not read: its job was lost"
+        return [dataset.name, one_line(why), "0", "0", "0", checksum]
     if not shape.formula:
         return [dataset.name, shape.design, f"{shape.rows:,}", "", "", checksum]
     left_out = [f"{count:,} left out: {why}" for why, count in shape.left_out.items()]
