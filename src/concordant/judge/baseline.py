@@ -186,7 +186,7 @@ def _not_climbed(
 
 def _measures_accuracy(check: Check, baseline: Baseline, evidence: Evidence) -> bool:
     """Digits against R count where the oracle is silent, unless a release changed R's call."""
-    alone = check.reference.startswith("R") and math.isnan(check.oracle)
+    alone = check.is_against_r and math.isnan(check.oracle)
     if alone and baseline.other_release:
         return evidence.methods[check.method].owner != OWN
     return alone or check.reference == "oracle"

@@ -145,7 +145,7 @@ def scores(evidence: Evidence, checks: Sequence[Check]) -> Iterator[Score]:
 
 def _measures_r(check: Check) -> bool:
     own = check.implementation == OWN
-    return own and check.reference.startswith("R") and not math.isnan(check.reference_digits)
+    return own and check.is_against_r and not math.isnan(check.reference_digits)
 
 
 def _both_lack_an_answer(check: Check) -> bool:

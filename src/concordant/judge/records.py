@@ -39,6 +39,10 @@ class Check:
     cause: str = ""  # the explanation under which a failure, or a fault of R's, is grouped
     accepted_as: str = ""  # the known cause that pins it
 
+    @property
+    def is_against_r(self) -> bool:
+        return self.reference in ("R", "R (recorded)")
+
 
 @dataclass(frozen=True)
 class Gap:

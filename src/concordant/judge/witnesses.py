@@ -16,6 +16,7 @@ from concordant.spec.rules import Criteria, Rules
 
 NO_R_ROUTINE = "no R routine"
 NO_ORACLE = "there is no oracle, so nothing tells who is right"
+NO_WITNESS = "no witness judged this: "  # begins a reason
 REVERSED = "R compares the groups the other way round, and the oracle shares concordant's way"
 OTHER_READING = "R read the file or the formula differently"
 OTHER_FIGURE = "differs from a published figure, as the oracle does"
@@ -85,7 +86,7 @@ class Witnesses:
             return [comparison.check(self.first, comparison.truth, False, reason=reported.defect)]
         checks = [*comparison.with_oracle(), *comparison.with_r(), *comparison.with_dataset()]
         if all(check.status == "not_run" and check.effect == "shown" for check in checks):
-            reason = f"no witness judged this: {checks[0].reason}"
+            reason = NO_WITNESS + checks[0].reason
             # Past the oracle's limits R vouches for our main numbers, and the others are listed.
             # A number that a user submitted must be judged.
             minor = standard.is_own and not self.quantities[reported.quantity].headline

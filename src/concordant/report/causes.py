@@ -7,7 +7,7 @@ from typing import Any
 from concordant.judge.causes import Cause
 from concordant.judge.compare import WHOLE_METHOD
 from concordant.judge.symptoms import Symptom
-from concordant.report.findings import describe, expected_text, has_value, value_text
+from concordant.report.findings import describe, expected_text, extent, has_value, value_text
 from concordant.report.marks import count, result
 from concordant.report.model import Cell, Column, Span, Table
 from concordant.report.run import JudgedRun, quantity_label
@@ -17,9 +17,8 @@ from concordant.report.text import counted, one_line, some
 def headline(cause: Cause) -> str:
     """Name a cause, and say how far it reaches."""
     quantities = some(name for name in cause.quantities if name != WHOLE_METHOD)
-    reach = f"{counted(len(cause.checks), 'check')} on {counted(len(cause.datasets), 'dataset')}"
     title = f"{cause.title} ({quantities})" if quantities else cause.title
-    return f"{cause.implementation} {cause.method}: {title}; {reach}"
+    return f"{cause.implementation} {cause.method}: {title}; {extent(cause.checks)}"
 
 
 def examples(cause: Cause) -> list[str]:

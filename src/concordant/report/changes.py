@@ -1,15 +1,14 @@
 """What has changed since the baseline, in words and as tables."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections import Counter
 from typing import Any
 
 from concordant.judge.records import Change, Check
 from concordant.report.findings import has_value, telling_digits
 from concordant.report.marks import count
 from concordant.report.model import Cell, Column, Mark, Table
-from concordant.report.run import JudgedRun, quantity_label
+from concordant.report.run import JudgedRun, grouped, quantity_label
 from concordant.report.text import ABSENT, counted, number, some
 
 MAX_PRINTED = 20
@@ -90,7 +89,7 @@ def full_table(run: JudgedRun) -> Table:
         Column("Checks", 0.9, "right"),
     ]
     rows: list[list[Cell]] = []
-    for group in _groups(run.changes, lambda change: (change.kind, change.place)):
+    for group in grouped(run.changes, lambda change: (change.kind, change.place)).values():
         first = group[0]
         dataset, method, quantity, term, implementation = first.place
         before, now = _values(first)
@@ -114,13 +113,7 @@ def full_table(run: JudgedRun) -> Table:
 
 
 def _by_method(run: JudgedRun) -> list[list[Change]]:
-    return _groups(run.changes, lambda change: (change.kind, change.place[4], change.place[1]))
-
-
-def _groups(changes: Iterable[Change], key: Callable[[Change], Hashable]) -> list[list[Change]]:
-    groups = defaultdict(list)
-    for change in changes:
-        groups[key(change)].append(change)
+    groups = grouped(run.changes, lambda change: (change.kind, change.place[4], change.place[1]))
     return list(groups.values())
 
 

@@ -7,7 +7,7 @@ from concordant.judge.causes import Cause
 from concordant.judge.verdict import not_run_notes
 from concordant.report import causes, changes, figures
 from concordant.report.estimates import paper_lines
-from concordant.report.findings import findings, reference_faults
+from concordant.report.findings import extent, findings, reference_faults
 from concordant.report.ladder import LADDER_TITLE, reach_lines
 from concordant.report.model import Span, Table
 from concordant.report.paper import paper_table
@@ -100,7 +100,7 @@ def attention(run: JudgedRun) -> dict[str, list[str]]:
     """What must be read with the verdict and the causes of failure, by heading."""
     judgement, baseline = run.judgement, changes.baseline_line(run)
     # Who came for a study or a plug-in needs no account of what R cannot do on the corpus.
-    studies = {study.name for study in run.studies}
+    studies = run.study_names
     wanted = [
         check
         for check in run.checks
@@ -132,12 +132,12 @@ def attention(run: JudgedRun) -> dict[str, list[str]]:
 
 def _witnesses(run: JudgedRun) -> Iterator[str]:
     """Give each cause a line, with an example if a user's study has one."""
-    studies = {study.name for study in run.studies}
+    studies = run.study_names
     for cause in r_causes(run):
         if cause.example.dataset in studies:
-            yield f"{cause.title}; {cause.reach}, such as {cause.example_line}"
+            yield f"{cause.title}; {extent(cause.checks)}, such as {cause.example_line}"
         elif run.leads_with_corpus:
-            yield f"{cause.title}; {cause.reach}"
+            yield f"{cause.title}; {extent(cause.checks)}"
     errata = reference_faults(run, "erratum")
     yield from (fault.line for fault in errata if fault.example.dataset in studies)
     names = list(dict.fromkeys(fault.example.dataset for fault in errata))

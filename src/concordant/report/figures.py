@@ -15,18 +15,17 @@ from concordant.spec.method import OWN
 
 SIGNIFICANT = 7
 MEANING = Column("Meaning", 3.4)
-Figure = tuple[Check, Estimate]
-Submitted = tuple[str, Estimate, list[Check]]
+PublishedFigure = tuple[Check, Estimate]
 
 
-def figures_of(run: JudgedRun, dataset: DatasetEvidence) -> list[Figure]:
+def figures_of(run: JudgedRun, dataset: DatasetEvidence) -> list[PublishedFigure]:
     cells = (run.cells.get((dataset.name, method), []) for method in dataset.requests)
     return [figure for checks in cells for figure in published_figures(run, checks)]
 
 
-def leading_figures(run: JudgedRun, dataset: DatasetEvidence) -> list[Figure]:
+def leading_figures(run: JudgedRun, dataset: DatasetEvidence) -> list[PublishedFigure]:
     """Choose the featured method's main figures, and one of each other method's."""
-    chosen: dict[tuple[str, str], Figure] = {}
+    chosen: dict[tuple[str, str], PublishedFigure] = {}
     for figure in figures_of(run, dataset):
         check, estimate = figure
         if estimate.declared.headline or check.status != "pass":
@@ -35,7 +34,7 @@ def leading_figures(run: JudgedRun, dataset: DatasetEvidence) -> list[Figure]:
     return sorted(chosen.values(), key=lambda figure: not figure[1].method.featured)
 
 
-def published_table(run: JudgedRun, figures: list[Figure], *, by_source: bool) -> Table:
+def published_table(run: JudgedRun, figures: list[PublishedFigure], *, by_source: bool) -> Table:
     """With other implementations, each has its own result, and concordant's shows only if bad."""
     owners = list(dict.fromkeys(estimate.method.owner for _, estimate in figures))
     others = [

@@ -1,6 +1,7 @@
 """Checks that did not pass, in words, and gathered by dataset and method."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -38,8 +39,9 @@ def has_value(check: Check) -> bool:
     return not (math.isnan(check.value) and math.isnan(check.digits))
 
 
-def is_against_r(check: Check) -> bool:
-    return check.reference in ("R", "R (recorded)")
+def shares_an_error(check: Check) -> bool:
+    """Whether it agrees with R, and fails because the oracle shows both to be wrong."""
+    return check.status == "fail" and check.is_against_r and check.digits >= check.required_digits
 
 
 def is_figure(check: Check) -> bool:
@@ -57,6 +59,12 @@ def expected_text(check: Check) -> str:
     if not has_value(check) and math.isnan(check.expected):
         return ABSENT
     return check.printed if is_figure(check) else number(check.expected, telling_digits(check))
+
+
+def extent(checks: Sequence[Check]) -> str:
+    """Count some checks, and the datasets that they are on."""
+    datasets = {check.dataset for check in checks}
+    return f"{counted(len(checks), 'check')} on {counted(len(datasets), 'dataset')}"
 
 
 def explanation(check: Check) -> str:
@@ -78,7 +86,6 @@ def describe(check: Check) -> str:
 class Finding:
     """The checks of one kind for one implementation, dataset and method."""
 
-    kind: Kind
     checks: list[Check]
 
     @property
@@ -96,8 +103,8 @@ def findings(run: JudgedRun, kind: Kind) -> list[Finding]:
     """The user's studies first."""
     chosen = (c for c in run.checks if c.status != "pass" and kind_of(c) == kind)
     groups = grouped(chosen, lambda check: (check.dataset, check.method, check.implementation))
-    studies = {study.name for study in run.studies}
-    return [Finding(kind, groups[key]) for key in sorted(groups, key=lambda k: k[0] not in studies)]
+    studies = run.study_names
+    return [Finding(groups[key]) for key in sorted(groups, key=lambda k: k[0] not in studies)]
 
 
 def reference_faults(run: JudgedRun, kind: Kind) -> list[Finding]:
@@ -107,4 +114,4 @@ def reference_faults(run: JudgedRun, kind: Kind) -> list[Finding]:
         for check in finding.checks:
             figure = (check.quantity, check.term, check.printed, check.source)
             merged.setdefault((check.dataset, check.method), {}).setdefault(figure, check)
-    return [Finding(kind, list(checks.values())) for checks in merged.values()]
+    return [Finding(list(checks.values())) for checks in merged.values()]

@@ -4,11 +4,12 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from concordant.judge.records import Check
 from concordant.report.changes import change_lines
-from concordant.report.findings import Finding, describe, kind_of
+from concordant.report.findings import Finding, Kind, describe, kind_of
 from concordant.report.run import JudgedRun, grouped
 from concordant.report.text import first_lines, one_line, visible
 
 MAX_LINES = 40
+_TAGS: dict[Kind, str] = {"failure": "failure", "unsettled": "error", "accepted": "skipped"}
 _TOTALS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
@@ -45,10 +46,10 @@ def _add_run(run: JudgedRun, suite: Element) -> None:
 def _add_result(case: Element, checks: list[Check], gating: bool) -> None:
     kinds = grouped((check for check in checks if check.status != "pass"), kind_of)
     lines = [describe(check) for kind, group in kinds.items() if kind for check in group]
-    for kind, tag in (("failure", "failure"), ("unsettled", "error"), ("accepted", "skipped")):
-        if group := next((group for found, group in kinds.items() if found == kind), None):
+    for kind, tag in _TAGS.items():
+        if group := kinds.get(kind):
             prefix = "surveyed: " if not gating else "accepted: " if kind == "accepted" else ""
-            message = prefix + Finding("failure", group).line
+            message = prefix + Finding(group).line
             _note(case, tag if gating else "skipped", message, list(map(describe, group)))
             return
     if all(check.status == "not_run" for check in checks):

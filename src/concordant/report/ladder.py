@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from concordant.judge.ladder import WRONG
 from concordant.judge.records import Reach
 from concordant.report.model import Block, Cell, Column, Heading, Mark, Paragraph, Table
-from concordant.report.run import JudgedRun
+from concordant.report.run import JudgedRun, grouped
 from concordant.report.text import ABSENT, some
 from concordant.spec.evidence import Height
 
@@ -21,9 +21,7 @@ _EXPLANATION = (
 
 def reach_lines(run: JudgedRun) -> list[str]:
     """Give one line for each method of each implementation. Forms are named only if not right."""
-    by_method: dict[str, list[Reach]] = defaultdict(list)
-    for reach in run.judgement.reaches:
-        by_method[f"{reach.implementation} {reach.method}"].append(reach)
+    by_method = grouped(run.judgement.reaches, lambda each: f"{each.implementation} {each.method}")
     return [f"{name}: {'; '.join(_phrases(reaches))}" for name, reaches in by_method.items()]
 
 

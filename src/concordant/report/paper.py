@@ -6,9 +6,9 @@ from itertools import groupby
 
 from concordant.judge.compare import WHOLE_METHOD
 from concordant.judge.records import Check
-from concordant.judge.witnesses import NO_R_ROUTINE
+from concordant.judge.witnesses import NO_R_ROUTINE, NO_WITNESS
 from concordant.report.estimates import PaperLine
-from concordant.report.findings import is_against_r, kind_of
+from concordant.report.findings import kind_of, shares_an_error
 from concordant.report.model import Cell, Column, Mark, Span, Table, Tone
 from concordant.report.run import JudgedRun
 from concordant.report.text import ABSENT, digits_to_part, one_line, sentence
@@ -111,7 +111,7 @@ def _checks(each: PaperLine, other: str) -> Iterator[list[Check]]:
     for number in each.numbers.values():
         own = number.checks_of(number.method.owner)
         if other == "R":
-            yield [check for check in own if is_against_r(check)]
+            yield [check for check in own if check.is_against_r]
         elif other == "oracle":
             yield [check for check in own if check.reference == "oracle"]
         else:
@@ -133,7 +133,7 @@ def _agreement(each: PaperLine, other: str) -> Mark:
 
 def _answer(check: Check) -> str | None:
     kind = kind_of(check)
-    if kind == "failure" and is_against_r(check) and check.digits >= check.required_digits:
+    if kind == "failure" and shares_an_error(check):
         return "both wrong"
     if kind == "unsettled" and not math.isnan(check.digits):
         return "unexplained"
@@ -148,7 +148,7 @@ def _remarks(each: PaperLine, other: str) -> Iterator[str]:
         if check.quantity == WHOLE_METHOD:
             yield sentence(one_line(f"{check.implementation}: {check.reason}", 200))
         elif check.status == "not_run" and other in ("R", "oracle"):
-            reason = check.reason.removeprefix("no witness judged this: ")
+            reason = check.reason.removeprefix(NO_WITNESS)
             yield sentence(one_line(f"Not compared with {name}: {reason}", 200))
     r = each.first.dataset.outcomes.get("R", {}).get(each.first.method.name)
     if other == "R" and r:

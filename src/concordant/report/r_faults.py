@@ -6,9 +6,9 @@ from typing import Any
 
 from concordant.judge.records import Check
 from concordant.judge.witnesses import R_TOLERANCE
-from concordant.report.findings import is_against_r, telling_digits
+from concordant.report.findings import telling_digits
 from concordant.report.run import JudgedRun, grouped, quantity_label
-from concordant.report.text import counted, number
+from concordant.report.text import number
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,6 @@ class RCause:
         return list(dict.fromkeys(check.method for check in self.checks))
 
     @property
-    def reach(self) -> str:
-        return f"{counted(len(self.checks), 'check')} on {counted(len(self.datasets), 'dataset')}"
-
-    @property
     def example_line(self) -> str:
         check = self.example
         r, truth = (
@@ -48,13 +44,13 @@ class RCause:
 
 def r_causes(run: JudgedRun) -> list[RCause]:
     """List the causes of R's wrong answers, the commonest first, and then its tolerance."""
-    studies = {study.name for study in run.studies}
+    studies = run.study_names
 
     def order(check: Check) -> tuple[bool, bool, float]:
         is_main = run.quantities[check.method][check.quantity].headline
         return check.dataset not in studies, not is_main, check.reference_digits
 
-    faults = (c for c in run.checks if c.status == "reference_fault" and is_against_r(c))
+    faults = (c for c in run.checks if c.status == "reference_fault" and c.is_against_r)
     causes = [
         RCause(title, checks, min(checks, key=order))
         for title, checks in grouped(faults, lambda check: check.cause).items()

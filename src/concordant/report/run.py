@@ -13,13 +13,14 @@ from concordant.spec.evidence import DatasetEvidence, Evidence
 from concordant.spec.method import OWN, Definition, Quantity
 
 STATUSES: tuple[Status, ...] = ("pass", "fail", "reference_fault", "not_run")
+Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 
-def grouped(checks: Iterable[Check], key: Callable[[Check], Key]) -> dict[Key, list[Check]]:
-    groups: dict[Key, list[Check]] = {}
-    for check in checks:
-        groups.setdefault(key(check), []).append(check)
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
     return groups
 
 
@@ -51,6 +52,10 @@ class JudgedRun:
         troubled = {c.dataset for c in self.checks if c.effect in ("fail", "incomplete")}
         own = (d for d in self.evidence.datasets if d.declared.kind == "user")
         return sorted(own, key=lambda study: study.name not in troubled)
+
+    @cached_property
+    def study_names(self) -> set[str]:
+        return {study.name for study in self.studies}
 
     @cached_property
     def featured(self) -> list[DatasetEvidence]:

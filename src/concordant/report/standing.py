@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from concordant.judge.records import Check
-from concordant.report.findings import is_against_r, is_figure, kind_of
+from concordant.report.findings import is_figure, kind_of
 from concordant.report.marks import result
 from concordant.report.model import Cell, Column, Mark, Table, Tone
 from concordant.report.run import JudgedRun, grouped, witnessed
@@ -47,7 +47,7 @@ def standings(run: JudgedRun) -> list[Standing]:
 
 def _standing(checks: list[Check]) -> str:
     kinds = {kind_of(c) for c in checks if c.status != "pass"} | {
-        "pass" for c in checks if c.status == "pass" and is_against_r(c)
+        "pass" for c in checks if c.status == "pass" and c.is_against_r
     }
     return next((kind for kind in STANDINGS if kind in kinds), "not run")
 

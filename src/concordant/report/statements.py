@@ -9,7 +9,7 @@ from concordant.judge.records import Check, Gap
 from concordant.judge.verdict import not_run_notes
 from concordant.report.estimates import submitted_figures
 from concordant.report.figures import verdict_on
-from concordant.report.findings import is_against_r, is_figure, kind_of
+from concordant.report.findings import is_figure, kind_of, shares_an_error
 from concordant.report.run import JudgedRun, witnessed
 from concordant.report.standing import not_offered, offers
 from concordant.report.text import counted, some
@@ -57,7 +57,7 @@ def verdict_line(run: JudgedRun) -> str:
     return f"Verdict: {run.judgement.verdict}" + (f" ({reach})" if reach else "")
 
 
-def coverage_of(run: JudgedRun, name: str) -> dict[str, int]:
+def coverage_counts(run: JudgedRun, name: str) -> dict[str, int]:
     """Count what was judged of one implementation, beside what could have been."""
     checks = [c for c in run.judgement.checks if c.implementation == name]
     judged = [check for check in checks if check.status != "not_run"]
@@ -75,7 +75,7 @@ def coverage_of(run: JudgedRun, name: str) -> dict[str, int]:
 
 def coverage_lines(run: JudgedRun) -> Iterator[str]:
     for name in run.supplied:
-        n = coverage_of(run, name)
+        n = coverage_counts(run, name)
         accepted = f", {counted(n['accepted'], 'accepted failure')}" if n["accepted"] else ""
         if name in run.tables:
             yield f"{name}: {counted(len(submitted_figures(run, name)), 'figure')}{accepted}"
@@ -131,7 +131,7 @@ def _plug_in_line(run: JudgedRun, name: str) -> str:
 
 def _witness_lines(run: JudgedRun, owner: str) -> Iterator[str]:
     """Say what R, the oracle and published figures make of the numbers. A study's come alone."""
-    studies = {study.name for study in run.studies}
+    studies = run.study_names
     checks = [
         check
         for check in run.checks
@@ -144,7 +144,7 @@ def _witness_lines(run: JudgedRun, owner: str) -> Iterator[str]:
     if studies and run.has_corpus:
         numbers += f" for the {'studies' if len(studies) > 1 else 'study'}"
     r = "R" if studies else run.r_label
-    from_r = Counter(_with_r(c) for c in checks if is_against_r(c) and c.digits >= 0)
+    from_r = Counter(_with_r(c) for c in checks if c.is_against_r and c.digits >= 0)
     parts = (f"{words} on {from_r[key]:,}" for key, words in _WITH_R.items() if from_r[key])
     if not from_r:
         yield f"R checked none of {numbers}."
@@ -171,7 +171,7 @@ def _witness_lines(run: JudgedRun, owner: str) -> Iterator[str]:
 
 
 def _with_r(check: Check) -> str:
-    if check.status == "fail" and check.digits >= check.required_digits:
+    if shares_an_error(check):
         return "both_wrong"
     if check.status != "pass" and math.isnan(check.expected):
         return "no_answer"

@@ -19,7 +19,7 @@ def digits_plot(scores: Sequence[Score], criterion: float, for_own: float) -> st
     for position, method in enumerate(methods):
         own = [score for score in scores if score.method == method]
         if position % 2 == 0:
-            bands.append(svg.box(0, y, svg.WIDTH, len(own) * ROW + GAP, "#f4f6f8"))
+            bands.append(svg.box(0, y, svg.WIDTH, len(own) * ROW + GAP, svg.BAND))
         y += GAP / 2
         marks.append(svg.label(6, y + len(own) * ROW / 2, method))
         for score in own:

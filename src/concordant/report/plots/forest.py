@@ -22,7 +22,7 @@ def forest_plot(rows: dict[str, dict[str, Interval]]) -> str:
     bands, marks, y = [], [], 0.0
     for position, (name, row) in enumerate(rows.items()):
         if position % 2 == 0:
-            bands.append(svg.box(0, y, svg.WIDTH, len(row) * ROW + GAP, "#f4f6f8"))
+            bands.append(svg.box(0, y, svg.WIDTH, len(row) * ROW + GAP, svg.BAND))
         y += GAP / 2
         marks.append(svg.label(6, y + len(row) * ROW / 2, _shortened(name)))
         for source, interval in row.items():

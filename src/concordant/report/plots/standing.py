@@ -32,7 +32,7 @@ def standing_plot(found: Sequence[Standing]) -> str:
     for position, each in enumerate(found):
         top = TOP + position * ROW
         if position % 2 == 0:
-            parts.append(svg.box(0, top, svg.WIDTH, ROW, "#f4f6f8"))
+            parts.append(svg.box(0, top, svg.WIDTH, ROW, svg.BAND))
         parts += _row(each, x, top + ROW / 2)
     return svg.picture(TOP + len(found) * ROW + 2, parts)
 

@@ -6,6 +6,7 @@ from html import escape
 
 WIDTH = 720
 INK, GRID, MUTED, LIMIT = "#1c2430", "#dde1e6", "#566070", "#a3231b"
+BAND = "#f4f6f8"
 # Series differ in shape as well as in colour.
 COLOURS = ("#0b5cad", "#b35900", "#00795c", "#8a3f9e", "#4d4d4d", "#946f00")
 _SHAPES = (

@@ -30,7 +30,7 @@ def workflow_plot(edges: Sequence[tuple[str, str]]) -> str:
     for rule, (x, y) in centres.items():
         width = 18 + 6.4 * len(rule)
         parts.append(
-            svg.box(x - width / 2, y - BOX_HEIGHT / 2, width, BOX_HEIGHT, "#f4f6f8", svg.MUTED)
+            svg.box(x - width / 2, y - BOX_HEIGHT / 2, width, BOX_HEIGHT, svg.BAND, svg.MUTED)
         )
         parts.append(svg.label(x, y, rule, "middle"))
     return svg.picture(28 + (len(layers) - 1) * LAYER, parts)

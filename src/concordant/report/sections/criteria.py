@@ -71,7 +71,7 @@ def criteria(run: JudgedRun) -> list[Block]:
     ]
     if departures := run.judgement.departures:
         blocks += [
-            Heading("Departures from the defaults", True),
+            Heading("Departures from the defaults", minor=True),
             Bullets([*map(sentence, departures)]),
         ]
     for implementation in run.evidence.implementations:

@@ -175,7 +175,7 @@ def _errata(run: JudgedRun) -> list[Block]:
 
 def _details(run: JudgedRun, kind: Kind) -> list[Block]:
     """List every such number of a user's study. The corpus has a row for each finding."""
-    studies = {study.name for study in run.studies}
+    studies = run.study_names
     found = reference_faults(run, kind)
     columns = [
         Column("Study", 2),

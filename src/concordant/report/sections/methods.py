@@ -8,7 +8,7 @@ from dataclasses import replace
 from concordant.judge.records import Check
 from concordant.judge.witnesses import NO_R_ROUTINE
 from concordant.report.estimates import published_figures
-from concordant.report.figures import Figure, figures_of, published_table
+from concordant.report.figures import PublishedFigure, figures_of, published_table
 from concordant.report.marks import count, result
 from concordant.report.model import Block, Cell, Column, Heading, Table, facts, limited
 from concordant.report.run import JudgedRun, grouped
@@ -115,7 +115,7 @@ def _by_witness(run: JudgedRun, checks: list[Check]) -> Table:
     return Table(columns, rows)
 
 
-def _figure_table(run: JudgedRun, found: list[Figure], folded: str = "") -> list[Block]:
+def _figure_table(run: JudgedRun, found: list[PublishedFigure], folded: str = "") -> list[Block]:
     sources = {(check.dataset, check.source): None for check, _ in found}
     order = {source: position for position, source in enumerate(sources)}
     found = sorted(found, key=lambda figure: order[figure[0].dataset, figure[0].source])
