@@ -61,3 +61,15 @@ def test_nothing_is_said_to_be_from_an_r_that_never_saw_the_study(r):
     assert not any(claim in text for claim in (*claims, "A published figure is compared"))
     assert "The reading was not compared: R gave none." in text
     assert ("none for the studies supplied" in text) == (r == "recorded")
+
+
+def test_r_is_not_said_to_differ_where_it_gave_no_answer():
+    study = runs.answering(runs.study(), "R", "clogit", Outcome("no_answer"))
+    text = said(runs.evidence(runs.answering(study, "oracle", "clogit", Outcome("over_limit"))))
+    assert "gives no answer on" in text and "differs on" not in text
+
+
+def test_a_dataset_whose_job_was_lost_is_not_called_refused():
+    lost = replace(runs.study(), description=None, requests={}, outcomes={})
+    text = said(runs.evidence(lost))
+    assert "its job was lost" in text and "Refused" not in text
