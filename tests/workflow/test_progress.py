@@ -47,5 +47,5 @@ def test_a_difference_from_r_is_incomplete_until_the_oracle_has_time(checkout):
     (checkout.root / "config.yaml").write_text(config)
     late = checkout.run("run")
     assert late.returncode == 3 and "--oracle-time-limit" in late.stdout
-    assert checkout.run("run", "--oracle-time-limit", "100").returncode == 0
+    assert checkout.run("run", "--oracle-time-limit", "99.5").returncode == 0
     assert checkout.computed() == {"oracle"}

@@ -80,6 +80,12 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def _seconds(text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal() or not 0 < float(text) <= 1_000_000:
+        raise ArgumentTypeError(f"'{text}' is not a number of seconds, above 0 and up to 1,000,000")
+    return float(text)
+
+
 def _run(command: ArgumentParser) -> None:
     add = command.add_argument
     add(
@@ -114,7 +120,7 @@ def _check(command: ArgumentParser) -> None:
     add("--level", metavar="P", help="the confidence level (default: 0.95)")
     add(
         "--r-time-limit",
-        type=_positive,
+        type=_seconds,
         metavar="SECONDS",
         help="how long R may spend on one method (default: 600)",
     )
@@ -209,7 +215,7 @@ def _validation(command: ArgumentParser) -> None:
     add("--include-data", action="store_true", help="copy the subjects' rows into the results")
     add(
         "--oracle-time-limit",
-        type=_positive,
+        type=_seconds,
         metavar="SECONDS",
         help="how long the oracle may take for one method on one study (default: 600)",
     )
