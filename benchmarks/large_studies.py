@@ -21,7 +21,8 @@ from concordant.plan.model import Dataset
 from concordant.runners.builtin import run_oracle
 from concordant.study.source import Source
 catalogue = build_catalogue()
-loaded = load_dataset(Dataset("", Source(path=sys.argv[1], formula=sys.argv[2]), ("clogit",)), catalogue)
+source = Source(path=sys.argv[1], formula=sys.argv[2])
+loaded = load_dataset(Dataset("", source, ("clogit",)), catalogue)
 sys.exit(not run_oracle(catalogue["clogit"], loaded.study, loaded.requests["clogit"]).values)
 """
 BARE_R = """library(survival); a <- commandArgs(TRUE)
