@@ -1,10 +1,12 @@
 """Tables of results in the words of R, SAS and Stata, and contrasts from plug-ins and commands."""
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from by_name import METHODS, against_oracle, run_oracle
 
+from concordant.errors import InputError
 from concordant.paths import REFERENCE
 from concordant.plan.config import config_from
 from concordant.plan.loading import load_dataset
@@ -12,7 +14,7 @@ from concordant.runners.external.arguments import call_for
 from concordant.runners.external.command import files_for
 from concordant.runners.external.function import run_function
 from concordant.runners.external.printed_names import resolve
-from concordant.runners.external.results import ResultsTable, with_listed_quantities
+from concordant.runners.external.results import ResultsTable, read_results, with_listed_quantities
 from concordant.spec.method import Request
 
 INFERTILITY = {
@@ -26,9 +28,14 @@ PAIRS = {
 CLOGIT = METHODS["clogit"]
 
 
-def judged(folder, dataset, rows, name="table.csv"):
+def judged(folder, dataset, rows, name="table.csv", shown_as=""):
     table = pd.DataFrame(rows, columns=["Quantity", "Term", "Value"]).assign(Method="clogit")
     (table.to_csv if name.endswith("csv") else table.to_excel)(folder / name, index=False)
+    if shown_as:
+        workbook = openpyxl.load_workbook(folder / name)
+        for cell in workbook.active["C"]:
+            cell.number_format = shown_as
+        workbook.save(folder / name)
     keys = {
         "builtin": False,
         "datasets": {"a": dataset},
@@ -77,6 +84,20 @@ def test_what_sas_prints_as_numbers_in_a_workbook(tmp_path):
     ]
     results = judged(tmp_path, PAIRS, rows, "table.xlsx")
     assert results.pop("bic") == "fail" and set(results.values()) == {"pass"}
+
+
+@pytest.mark.parametrize("shown_as", ["0.000", "#,##0.000_);(#,##0.000)", "0.000E+00"])
+def test_the_last_zeros_that_a_workbook_shows_are_judged(tmp_path, shown_as):
+    rows = [("Point Estimate", "gall", 2.6), ("Wald Chi-Square", "gall", 3.3)]
+    rows += [("Pr > ChiSq", "gall", "0.07"), ("Coefficient", "gall", 0.9555114)]
+    assert set(judged(tmp_path, PAIRS, rows, "table.xlsx").values()) == {"pass"}
+    results = judged(tmp_path, PAIRS, rows, "table.xlsx", shown_as)
+    assert results.pop("wald_chi_squared") == "fail" and set(results.values()) == {"pass"}
+
+
+def test_a_workbook_whose_formats_cannot_be_read_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"save it as \.xlsx"):
+        read_results(tmp_path / "table.ods", METHODS)
 
 
 def test_stata_s_names_go_by_what_stands_beside_them(tmp_path):

@@ -3,8 +3,10 @@
 import csv
 import math
 import os
+import re
+import warnings
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -159,7 +161,9 @@ def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
 
 
 def _workbook_rows(path: Path) -> list[tuple[int, dict[str, str]]]:
-    """Read a sheet's rows. A number is taken as its shortest text, whatever the cell's format."""
+    """Read a sheet's rows. A number has its own digits, and any last zeros that its cell shows."""
+    if path.suffix.lower() not in (".xlsx", ".xlsm"):
+        raise InputError(f"cannot tell how many digits {path} shows; save it as .xlsx or as CSV")
     table = read_table(Source(path=str(path)), Wanted(_REQUIRED, _COLUMNS, everything=True))
     header = [name.strip().lower() for name in table.columns]
     _check_header(header, path)
@@ -170,7 +174,26 @@ def _workbook_rows(path: Path) -> list[tuple[int, dict[str, str]]]:
         for name, column in zip(header, table.columns.values(), strict=True)
         if name in _COLUMNS
     }
+    assert table.layout
+    position = table.layout.positions[list(table.columns)[header.index("value")]]
+    padded = dict(_padded_numbers(path, table.layout.sheet, position + 1))
+    values = enumerate(columns["value"])
+    columns["value"] = [padded.get(table.row_number(index), text) for index, text in values]
     return _filled(table, columns)
+
+
+def _padded_numbers(path: Path, sheet: str | None, column: int) -> Iterator[tuple[int, str]]:
+    """Yield the row and text of each number that its format shows whole, as 0.000 does 2.600."""
+    from openpyxl import load_workbook  # calamine does not read formats
+
+    with warnings.catch_warnings(action="ignore"):  # of features that it would not save
+        cells = load_workbook(path, data_only=True)[sheet].iter_rows(min_col=column, max_col=column)
+    for (cell,) in cells:
+        shown = re.match(r'[^;"%]*?\.(0+)(E?)[^;%]*(;|$)', cell.number_format.upper())
+        if shown and type(cell.value) in (int, float):
+            text = f"{cell.value:.{len(shown[1])}{'e' if shown[2] else 'f'}}"
+            if float(text) == cell.value:
+                yield cell.row, text
 
 
 def _filled(table: RawTable, columns: dict[str, list[str]]) -> list[tuple[int, dict[str, str]]]:
