@@ -34,7 +34,11 @@ class Pairs:
 
     def differences(self, column: Column) -> Objects:
         """Over the column's denominator."""
-        return column.numerators[self.first] - column.numerators[self.second]
+        return self.compact_differences(column).astype(object)
+
+    def compact_differences(self, column: Column) -> Objects:
+        """The same as NumPy's integers, if the column's numerators are."""
+        return column.of_rows(self.first) - column.of_rows(self.second)
 
     def distinct_differences(self, mu: float = 0) -> Counter[float]:
         """How often each difference of the sole column occurs, less `mu`.

@@ -25,7 +25,7 @@ class Moments:
 
 def moments(pairs: Pairs) -> Moments:
     n, units = int(pairs.repeats.sum()), [column.denominator for column in pairs.columns]
-    differences = (c.of_rows(pairs.first) - c.of_rows(pairs.second) for c in pairs.columns)
+    differences = map(pairs.compact_differences, pairs.columns)
     lowest = []  # counting from it changes no scatter
 
     def from_lowest(values: Objects) -> Objects:
@@ -59,8 +59,9 @@ def paired_costs(pairs: Pairs, found: Moments) -> tuple[float, float]:
     for j, column in enumerate(pairs.columns):
         # Constant differences leave only their mean to be computed.
         spread = (found.scatter[j, j] / found.n or found.mean[j] ** 2) * column.denominator**2
-        between = column.of_rows(pairs.first) - column.of_rows(pairs.second)
-        difference = Column(column.name, between, column.denominator, True)
+        difference = Column(
+            column.name, pairs.compact_differences(column), column.denominator, True
+        )
         losses.append((column, cancellation(column, rows, spread)))
         losses.append((difference, cancellation(difference, slice(None), spread)))
     scatter = balls(np.array(found.scatter.tolist(), object))

@@ -43,24 +43,19 @@ def maximum(likelihood: Objective, start: Objects | None = None, tolerance: floa
 @np.errstate(all="ignore")
 def rough_maximum(likelihood: Objective, start: Objects) -> Point | None:
     """Climb in doubles alone. Give None if they lead nowhere."""
-    with suppress(np.linalg.LinAlgError, ArithmeticError, OverLimit):
-        for point, _, size in islice(_path(likelihood, start, None), _MAX_DOUBLE_STEPS):
-            if size < 1e-4:
-                return point
-    return None
+    return next((point for point, _, size in _rough_steps(likelihood, start) if size < 1e-4), None)
 
 
 @np.errstate(all="ignore")
 def rough_path(likelihood: Objective, steps: int) -> list[Objects]:
     """List the first points of a climb from zero, in doubles. There need be no maximum."""
     points = []
-    with suppress(np.linalg.LinAlgError, ArithmeticError, OverLimit):
-        for point, _, size in islice(
-            _path(likelihood, np.zeros(len(likelihood.columns)), None), steps
-        ):
-            points.append(point.beta)
-            if size < 0.1:
-                break
+    for point, _, size in islice(
+        _rough_steps(likelihood, np.zeros(len(likelihood.columns))), steps
+    ):
+        points.append(point.beta)
+        if size < 0.1:
+            break
     return points
 
 
@@ -76,19 +71,24 @@ def _solve(
     likelihood: Objective, start: Objects, goal: Goal | None, tolerance: float
 ) -> tuple[Point, Objects]:
     beta = start
-    with suppress(np.linalg.LinAlgError, ArithmeticError, OverLimit):
-        for point, step, size in islice(
-            _path(likelihood, start.astype(float), goal), _MAX_DOUBLE_STEPS
-        ):
-            if size < 1e-3:
-                beta = point.beta + step
-            if size < 1e-8:
-                break
+    for point, step, size in _rough_steps(likelihood, start.astype(float), goal):
+        if size < 1e-3:
+            beta = point.beta + step
+        if size < 1e-8:
+            break
     path = _path(likelihood, balls(beta), goal, min(tolerance, 10.0 ** -digits()))
     for point, step, size in islice(path, _MAX_BALL_STEPS):
         if size < tolerance:
             return point, step
     raise OverLimit(f"the oracle takes at most {_MAX_BALL_STEPS:,} Newton steps")
+
+
+def _rough_steps(
+    likelihood: Objective, start: Objects, goal: Goal | None = None
+) -> Iterator[tuple[Point, Objects, float]]:
+    """Follow the path in doubles, and end quietly where they fail."""
+    with suppress(np.linalg.LinAlgError, ArithmeticError, OverLimit):
+        yield from islice(_path(likelihood, start, goal), _MAX_DOUBLE_STEPS)
 
 
 def _path(
