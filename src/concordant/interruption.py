@@ -1,4 +1,7 @@
-"""Makes every request to stop unwind the stack, so that copies of subjects' data are deleted."""
+"""Stops work on a signal, or when its time is up.
+
+Either unwinds the stack, so that copies of subjects' data are deleted.
+"""
 
 import signal
 import threading

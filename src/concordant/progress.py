@@ -19,7 +19,7 @@ def begin() -> None:
     _last_said = time.monotonic()
 
 
-def counted(items: Iterable[T], total: int, doing: str) -> Iterator[T]:
+def reporting(items: Iterable[T], total: int, doing: str) -> Iterator[T]:
     """Yield the items, and now and then say what share of them is done."""
     global _last_said
     for done, item in enumerate(items):

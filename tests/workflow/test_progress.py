@@ -17,7 +17,7 @@ def test_a_silent_run_names_the_jobs_at_work(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(execution, "MIN_SILENT_SECONDS", 0)
     monkeypatch.setattr(execution, "MIN_PROGRESS_SECONDS", 0)
     monkeypatch.setattr(progress, "_last_said", time.monotonic() - 9)
-    assert list(progress.counted("ab", 2, "adding")) == ["a", "b"]
+    assert list(progress.reporting("ab", 2, "adding")) == ["a", "b"]
     steps = [("logs/oracle/clogit/large-1.log", capsys.readouterr().err)]
     steps += [("oracle/clogit/large-1.json", "{}"), ("logs/diff.log", "")]
 

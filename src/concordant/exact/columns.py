@@ -15,7 +15,7 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from concordant.exact.recipes import PLACES, exactly, leaves, uncertainty
-from concordant.progress import counted
+from concordant.progress import reporting
 from concordant.study.model import Floats, Study, Variable
 from concordant.study.recipe import Given, Recipe, Step
 
@@ -120,7 +120,7 @@ def numeric_column(study: Study, name: str, recipe: Recipe) -> Column:
     order = np.lexsort(table.T)
     is_new = np.append(True, (table[order[1:]] != table[order[:-1]]).any(axis=1))
     distinct = table[order[is_new]].tolist()
-    rows = counted(distinct, len(distinct), f"working out {name}")
+    rows = reporting(distinct, len(distinct), f"working out {name}")
     results = [exactly(recipe, [*map(as_written, row)]) for row in rows]
     tops, bottoms = np.array([(int(r.p), int(r.q)) for r in results], object).T
     numerators, denominator = _over_one_denominator(tops, bottoms)
@@ -176,7 +176,7 @@ def _times(a: Column, b: Column) -> Column:
 
 def columns_by_term(study: Study) -> list[list[Column]]:
     count = len(study.formula.terms)
-    positions = counted(range(count), count, "making the terms exact")
+    positions = reporting(range(count), count, "making the terms exact")
     return [columns_of_term(study, position) for position in positions]
 
 

@@ -15,7 +15,7 @@ from concordant.exact.kernels import Block, Sums
 from concordant.exact.precision import Number
 from concordant.exact.strata import Strata
 from concordant.exact.whole_numbers import Table
-from concordant.progress import counted
+from concordant.progress import reporting
 from concordant.study.model import Integers
 
 _BLOCK_CELLS, _MIN_BLOCK_ROWS = 32_000, 500  # strata of one shape are evaluated together
@@ -105,7 +105,7 @@ class Likelihood:
             return Point(beta, arb(0), 0 * beta, 0 * np.outer(beta, beta), [])
         working, count = _working(beta if width else balls(np.zeros(1))), len(self._rows)
         doing = "summing the strata " + ("precisely" if is_precise(beta) else "to find a start")
-        blocks = (self._block(number, working) for number in counted(range(count), count, doing))
+        blocks = (self._block(number, working) for number in reporting(range(count), count, doing))
         with np.errstate(all="ignore"):  # a ball that overflows is infinite, and is not accepted
             *sums, chances = _total((evaluate(block, working) for block in blocks), count)
         loglik, gradient, information = map(plain, sums)

@@ -54,7 +54,7 @@ def compute(plan: Plan, file: str) -> None:
     readings = work.content(work.load(plan, read_output(job.batch)), dict[str, work.Reading])
     studies = pickle.loads(work.pickle_file(plan, read_output(job.batch)).read_bytes())
     with open_runner(job.runner, plan.config, plan.r_versions) as runner:
-        for dataset in progress.counted(plan.datasets_of(job), len(job.datasets), "the datasets"):
+        for dataset in progress.reporting(plan.datasets_of(job), len(job.datasets), "the datasets"):
             for name, request in job.share_of(readings[dataset.name].requests).items():
                 data = studies[dataset.name].data_for(catalogue[name])
                 outcomes[dataset.name] |= runner.answer(dataset, catalogue[name], data, request)
